@@ -1,0 +1,97 @@
+"""How functions are compiled and cached. Every private part of numba that we use is here."""
+
+import ast
+import hashlib
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.extending import register_jitable
+
+from des_socsim.terminal import say
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """A helper that compiled code inlines. It counts no references, so it cannot allocate."""
+    return register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function)
+
+
+def entry(function: Function | None = None, *, allocates: bool = False, **options: Any) -> Any:
+    """A compiled function that Python calls, cached on disk. `options` go to `numba.njit`.
+
+    Reference counting is off unless it `allocates` arrays, which also lets it return them.
+    """
+
+    def compile_lazily(function: Function) -> Any:
+        dispatcher = numba.njit(
+            _nrt=allocates, error_model="numpy", nogil=True, no_cfunc_wrapper=True, **options
+        )(function)
+        with suppress(RuntimeError):  # no folder is writable, so each process compiles anew
+            dispatcher._cache = _SourceKeyedCache(function)
+        _announce_compiling(dispatcher._cache)
+        return dispatcher
+
+    return compile_lazily if function is None else compile_lazily(function)
+
+
+class _SourceKeyedCache(FunctionCache):
+    """Numba's cache watches one file. This one also watches every file of ours that it imports."""
+
+    def __init__(self, function: Function) -> None:
+        super().__init__(function)
+        stamp = _digest(function.__module__, Path(inspect.getfile(function)))
+        self._cache_file = IndexDataCacheFile(self._cache_path, self._impl.filename_base, stamp)
+
+
+def _announce_compiling(store: Any) -> None:
+    load = store.load_overload
+
+    def load_or_announce(*arguments: Any) -> Any:
+        found = load(*arguments)
+        if found is None:
+            _say_compiling()
+        return found
+
+    store.load_overload = load_or_announce
+
+
+@cache
+def _say_compiling() -> None:
+    say("compiling for this machine; later runs reuse the result")
+
+
+@cache
+def _digest(module: str, file: Path) -> str:
+    """A hash of `file` and all it imports at its top level, from its package and from this one."""
+    roots = {
+        module.partition(".")[0]: file.parents[module.count(".") + (file.stem == "__init__")],
+        "des_socsim": Path(__file__).parents[1],
+    }
+    seen, waiting = {file}, [file]
+    while waiting:
+        for name in _imported_names(waiting.pop()):
+            parts = name.split(".")
+            if parts[0] in roots:
+                stem = roots[parts[0]].joinpath(*parts)
+                found = {p for p in (stem.with_suffix(".py"), stem / "__init__.py") if p.is_file()}
+                waiting += found - seen
+                seen |= found
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(seen))).hexdigest()
+
+
+@cache
+def _imported_names(file: Path) -> list[str]:
+    names = []
+    for statement in ast.parse(file.read_bytes()).body:
+        if isinstance(statement, ast.Import):
+            names += [alias.name for alias in statement.names]
+        elif isinstance(statement, ast.ImportFrom) and statement.module:
+            names += [statement.module, *(f"{statement.module}.{a.name}" for a in statement.names)]
+    return names

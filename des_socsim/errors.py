@@ -1,0 +1,18 @@
+"""The error that bad input raises."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Input that cannot be used. Its one line names the thing, the cause and the way out."""
+
+
+def unknown_name(what: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with the nearest one or else the choices."""
+    choices = {choice.lower(): choice for choice in known}
+    if nearest := get_close_matches(str(name).lower(), choices, n=1):
+        return InputError(f"unknown {what} {name!r}; did you mean {choices[nearest[0]]}?")
+    shown = list(choices.values())
+    listed = ", ".join(shown[:30]) + (", ..." if len(shown) > 30 else "")
+    return InputError(f"unknown {what} {name!r}; choose from {listed}")

@@ -1,0 +1,43 @@
+"""Writing files without ever losing one."""
+
+import os
+import secrets
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from des_socsim.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_writable(path: PathLike, *, overwrite: bool = False) -> None:
+    """Refuse a path that cannot or may not be written. Call it before long work."""
+    path = Path(path)
+    if path.exists() and not path.is_file():
+        raise InputError(f"cannot write {path}: it is a folder or a device; give a file name")
+    if path.exists() and not overwrite:
+        raise FileExistsError(
+            f"{path} exists; choose another name, or replace it with --overwrite (overwrite=True)"
+        )
+    try:
+        tempfile.TemporaryFile(dir=path.resolve().parent).close()
+    except OSError as error:
+        raise type(error)(f"cannot write {path}: {path.parent}: {error.strerror}") from None
+
+
+@contextmanager
+def atomic_write(path: PathLike, *, overwrite: bool = False) -> Iterator[Path]:
+    """Yield a draft path with the same suffix, which becomes `path` only once it is whole."""
+    check_writable(path, overwrite=overwrite)
+    target = Path(path).resolve()
+    draft = target.with_name(f".draft-{secrets.token_hex(6)}{target.suffix}")
+    try:
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        check_writable(path, overwrite=overwrite)  # the file may have appeared meanwhile
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

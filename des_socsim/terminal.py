@@ -1,0 +1,57 @@
+"""What every command shares: one-line errors, messages and progress on standard error."""
+
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from des_socsim.errors import InputError
+
+INTERRUPTED = 130  # the shell's exit status for Ctrl-C
+
+overwrite_option = click.option(
+    "--overwrite", is_flag=True, help="Replace output files that already exist."
+)
+
+
+def say(message: str) -> None:
+    """Tell the user something that is not a result."""
+    print(message, file=sys.stderr, flush=True)
+
+
+def progress_bar(total: int, unit: str, *, done: int = 0, show: bool = True) -> Any:
+    """A tqdm bar with the time left. It shows only on a terminal or in a notebook."""
+    from tqdm import tqdm
+
+    watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+    return tqdm(
+        total=total, initial=done, unit=unit, leave=False, delay=0.2, disable=not (show and watched)
+    )
+
+
+def run_command(command: click.Command, name: str) -> NoReturn:
+    """Run `python -m NAME`, and turn bad input into one line on standard error."""
+    try:
+        status = command.main(
+            prog_name=f"python -m {name}", standalone_mode=False, help_option_names=["-h", "--help"]
+        )
+    except click.exceptions.NoArgsIsHelpError as error:
+        say(error.format_message())
+        sys.exit(2)
+    except click.ClickException as error:
+        _fail(error.format_message())
+    except InputError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        _fail("out of memory; try a smaller size")
+    except click.Abort:
+        say("interrupted")
+        sys.exit(INTERRUPTED)
+    sys.exit(status)
+
+
+def _fail(message: str) -> NoReturn:
+    say("error: " + " ".join(message.split()))
+    sys.exit(2)
