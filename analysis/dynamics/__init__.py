@@ -1,0 +1,1 @@
+"""Estimators of dynamics: arrays in, results out. They know no model."""

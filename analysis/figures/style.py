@@ -1,0 +1,51 @@
+"""The look that all figures share, and saving them."""
+
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from des_socsim.errors import InputError
+from des_socsim.files import PathLike, atomic_write, check_writable
+
+# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+SKY, PURPLE, YELLOW, GREY = "#56B4E9", "#CC79A7", "#F0E442", "#777777"
+PALETTE = (BLUE, ORANGE, GREEN, RED, SKY, PURPLE, YELLOW, GREY)
+SEQUENTIAL = "viridis"
+FORMATS = ("png", "pdf", "svg", "jpg", "jpeg")
+
+
+def axes_or_new(ax: Axes | None, size: tuple[float, float] = (6.4, 3.6)) -> Axes:
+    """The caller's axes, or those of a new pyplot figure."""
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.subplots(figsize=size, layout="constrained")[1]
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """A figure for a file or a page. It needs no screen, and pyplot does not keep it alive."""
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def plain(text: object) -> str:
+    """A user's text as a label, which matplotlib will not read as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def check_figure_path(path: PathLike, *, overwrite: bool = False) -> str:
+    """Refuse a path that no figure can be saved to, and return its format."""
+    check_writable(path, overwrite=overwrite)
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    if suffix not in FORMATS:
+        raise InputError(f"cannot draw {path}: its name must end in .{', .'.join(FORMATS)}")
+    return suffix
+
+
+def save_figure(figure: Figure, path: PathLike, *, overwrite: bool = False) -> None:
+    """Write a figure atomically, in the format that its name ends in."""
+    kind = check_figure_path(path, overwrite=overwrite)
+    with atomic_write(path, overwrite=overwrite) as draft:
+        figure.savefig(draft, format=kind, dpi=130)
