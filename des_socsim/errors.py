@@ -1,7 +1,9 @@
 """The error that bad input raises."""
 
+import operator
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 
 class InputError(ValueError):
@@ -16,3 +18,10 @@ def unknown_name(what: str, name: object, known: Iterable[str]) -> InputError:
     shown = list(choices.values())
     listed = ", ".join(shown[:30]) + (", ..." if len(shown) > 30 else "")
     return InputError(f"unknown {what} {name!r}; choose from {listed}")
+
+
+def whole_number(name: str, value: Any, *, least: int) -> int:
+    """`value` as an int, or an error if it is not a whole number of at least `least`."""
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
+        raise InputError(f"{name} is {value!r}; it is a whole number, {least} or more")
+    return operator.index(value)

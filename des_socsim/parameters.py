@@ -1,0 +1,121 @@
+"""Validated, frozen parameters with descriptive names and a paper's symbols as aliases."""
+
+import json
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import pydantic
+
+from des_socsim.errors import InputError, unknown_name
+from des_socsim.files import PathLike
+
+
+def parameter(default: Any, meaning: str, symbol: str | None = None, **bounds: Any) -> Any:
+    """A field. `meaning` completes "it is ...", and `bounds` are pydantic's: ge, gt and le."""
+    return pydantic.Field(default, title=symbol, description=meaning, **bounds)
+
+
+class Parameters(pydantic.BaseModel):
+    """The base of each model's parameters. Names and symbols may be in any letter case."""
+
+    model_config = pydantic.ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    shape: ClassVar[tuple[str, ...]] = ()  # the parameters that cannot change during a run
+
+    def __init__(self, /, **values: Any) -> None:
+        try:
+            super().__init__(**self.named(values))
+        except pydantic.ValidationError as error:
+            fault = error.errors()[0]
+            if not fault["loc"]:  # a rule over several parameters, in its validator's own words
+                raise InputError(str(fault["ctx"]["error"])) from None
+            name = str(fault["loc"][0])
+            raise InputError(
+                f"{self.label(name)} is {fault['input']}; it is {self.meaning(name)}"
+            ) from None
+
+    @classmethod
+    def of(cls, values: "Mapping[str, Any] | Parameters | None") -> Self:
+        """Parameters from a mapping or from others of this class, or the defaults."""
+        if isinstance(values, cls):
+            values = values.model_dump()
+        if values is not None and not hasattr(values, "keys"):
+            raise InputError(
+                f"parameters are a mapping or {cls.__name__}, not {type(values).__name__}"
+            )
+        return cls(**cls.named({} if values is None else dict(values)))
+
+    @classmethod
+    def from_toml(cls, path: PathLike) -> Self:
+        """Parameters from a TOML file of `name = value` lines."""
+        return cls.of(cls.named(read_toml(path)))
+
+    def replace(self, **changes: Any) -> Self:
+        """A validated copy with some values changed."""
+        return type(self)(**self.model_dump() | self.named(changes))
+
+    def to_toml(self) -> str:
+        """The text of a TOML file with every value and its meaning."""
+        return "\n".join(
+            f"{f'{name} = {json.dumps(value)}':<34}# "
+            + ": ".join(filter(None, (type(self).model_fields[name].title, self.meaning(name))))
+            for name, value in self
+        )
+
+    @classmethod
+    def canonical_name(cls, name: str) -> str:
+        """The descriptive name for any name or symbol."""
+        spelling = str(name).strip().lower().replace("-", "_")
+        if spelling not in _spellings(cls):
+            raise unknown_name("parameter", name, cls.model_fields)
+        return _spellings(cls)[spelling]
+
+    @classmethod
+    def named(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """`values` under their descriptive names."""
+        named: dict[str, Any] = {}
+        for spelling, value in values.items():
+            name = cls.canonical_name(spelling)
+            if name in named:
+                raise InputError(f"{cls.label(name)} is given twice; keep one")
+            named[name] = value
+        return named
+
+    @classmethod
+    def label(cls, name: str) -> str:
+        """A name with its symbol, as in "game_window (VG)"."""
+        symbol = cls.model_fields[name].title
+        return f"{name} ({symbol})" if symbol else name
+
+    @classmethod
+    def meaning(cls, name: str) -> str:
+        """What a parameter is, and its range."""
+        field = cls.model_fields[name]
+        words = {"ge": "from", "gt": "above", "le": "to"}
+        bounds = [
+            f"{word} {getattr(bound, key):,}"
+            for key, word in words.items()
+            for bound in field.metadata
+            if hasattr(bound, key)
+        ]
+        return ", ".join(filter(None, (field.description, " ".join(bounds))))
+
+
+@cache
+def _spellings(cls: type[Parameters]) -> dict[str, str]:
+    fields = cls.model_fields
+    symbols = {field.title.lower(): name for name, field in fields.items() if field.title}
+    return symbols | {name: name for name in fields}
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    """The content of a TOML file, or an error that says where it is wrong."""
+    try:
+        return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text, as TOML must be; save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
