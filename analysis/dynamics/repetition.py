@@ -1,0 +1,140 @@
+"""The least period and the transient of series that repeat exactly, such as symbols."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis.dynamics.matching import as_bytes, as_samples, matches_before
+from des_socsim.compiled import entry, kernel
+from des_socsim.errors import InputError
+
+MIN_CYCLES = 3
+MIN_MATCHES = 16  # a fair coin ends in so many once in 65,000 times
+SHORT_TRANSIENT = 0.2  # a share of the series
+MAX_CHANCE = 1e-3
+
+
+@dataclass(frozen=True)
+class Repetition:
+    """From sample `transient` on, a series repeats every `period` samples; 1 means fixed.
+
+    Both are None if it does not. `doubtful` then says that the series does end in a long repeat,
+    but one that it may well leave again, as it left earlier ones.
+    """
+
+    period: int | None
+    transient: int | None
+    doubtful: bool = False
+
+
+@dataclass(frozen=True)
+class Repetitions:
+    """A `Repetition` for each row, as arrays. Period 0 and transient -1 stand for None."""
+
+    period: np.ndarray
+    transient: np.ndarray
+    doubtful: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.period)
+
+    def __getitem__(self, row: int) -> Repetition:
+        if self.period[row] == 0:
+            return Repetition(None, None, bool(self.doubtful[row]))
+        return Repetition(int(self.period[row]), int(self.transient[row]))
+
+
+def find_repetition(
+    series: ArrayLike, *, max_period: int | None = None, max_transient: int | None = None
+) -> Repetition:
+    """The least period with which a series ends, and the samples before it sets in.
+
+    Samples are numbers or labels, and count as the same only if equal. Time is linear in the
+    length. A repeat is believed if it
+    - starts within `max_transient` samples (default: half the series);
+    - holds three whole cycles and 16 matching samples, or the whole series is constant;
+    - is not the lucky last run of a sticky series. That is suspected if the transient takes over
+      a fifth of the series and breaks the repeat more than once, but so rarely that breaks at
+      random times would all fall that early once in 1,000 times.
+    """
+    row = as_samples(series, 1)[np.newaxis]
+    return find_repetitions(row, max_period=max_period, max_transient=max_transient)[0]
+
+
+def find_repetitions(
+    table: ArrayLike, *, max_period: int | None = None, max_transient: int | None = None
+) -> Repetitions:
+    """`find_repetition` for each row of a 2-D array. C-ordered integers are read in place."""
+    samples = as_samples(table, 2)
+    rows, length = samples.shape
+    if max_period is not None and max_period < 1:
+        raise InputError(f"max_period is {max_period}; it must be at least 1")
+    if max_transient is not None and max_transient < 0:
+        raise InputError(f"max_transient is {max_transient}; it must be at least 0")
+    longest = min(length // MIN_CYCLES, int(max_period or length))
+    latest = length // 2 if max_transient is None else int(max_transient)
+    found = Repetitions(np.zeros(rows, np.int64), np.full(rows, -1), np.zeros(rows, bool))
+    if samples.size:
+        matched = np.zeros(longest + 1, np.int64)
+        raw, width = as_bytes(samples)
+        _search_rows(raw, width, latest, matched, found.period, found.transient, found.doubtful)
+    return found
+
+
+@entry
+def _search_rows(
+    raw: np.ndarray,
+    width: int,
+    max_transient: int,
+    matched: np.ndarray,
+    periods: np.ndarray,
+    transients: np.ndarray,
+    doubtful: np.ndarray,
+) -> None:
+    """`raw` is (rows, samples × width); `matched` is scratch, with an entry for each lag."""
+    length = raw.shape[1] // width
+    for row in range(len(raw)):
+        period, transient = _longest_repeat(raw[row], width, length, max_transient, matched)
+        if period and _may_be_luck(raw[row], width, length, period, transient):
+            doubtful[row] = True
+        elif period:
+            periods[row], transients[row] = period, transient
+
+
+@kernel
+def _longest_repeat(
+    raw: np.ndarray, width: int, length: int, max_transient: int, matched: np.ndarray
+) -> tuple[int, int]:
+    """Gusfield's Z algorithm, from the end backwards, over the lags that `matched` has room for."""
+    period, transient = 0, max_transient + 1
+    known_lag, known_reach = 0, 0  # the lag whose matches reach furthest back, and how far
+    for lag in range(1, len(matched)):
+        count = 0
+        if lag + MIN_MATCHES < known_reach:
+            count = min(matched[lag - known_lag], known_reach - lag)
+        if count == 0 or lag + count == known_reach:
+            count += matches_before(raw, width, length - count, lag)
+        matched[lag] = count
+        if count < MIN_MATCHES and not (lag == 1 and count == length - 1):
+            continue
+        if lag + count > known_reach:
+            known_lag, known_reach = lag, lag + count
+        if count >= (MIN_CYCLES - 1) * lag and length - lag - count < transient:
+            period, transient = lag, length - lag - count
+            if 2 * transient <= length:  # by Fine and Wilf's theorem no other lag reaches further
+                break
+    return period, transient
+
+
+@kernel
+def _may_be_luck(raw: np.ndarray, width: int, length: int, period: int, transient: int) -> bool:
+    share = transient / length
+    if share <= SHORT_TRANSIENT:
+        return False
+    breaks, chance, end = 0, 1.0, transient + period
+    while end > period and chance > MAX_CHANCE:
+        breaks += 1
+        chance *= share
+        end -= 1 + matches_before(raw, width, end - 1, period)
+    return breaks > 1 and chance > MAX_CHANCE
