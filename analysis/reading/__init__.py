@@ -1,0 +1,1 @@
+"""Readers that turn files, as users save them, into tables and series."""

@@ -1,0 +1,237 @@
+"""Delimited text, as people and spreadsheets save it, read into a pandas table."""
+
+import io
+import re
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from charset_normalizer import from_bytes
+
+from analysis.reading.cells import MISSING, is_value, tidy, to_number
+from analysis.reading.layout import COMMENT, NO_SEPARATOR, SEPARATORS, Layout, find_layout
+from des_socsim.errors import InputError
+from des_socsim.files import PathLike
+
+LARGEST_TEXT = 10**9  # bytes
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+SUMMARY = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?", re.IGNORECASE)
+OTHER_FORMATS = {
+    b"PK\x03\x04": "a workbook or a zip archive",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook",
+    b"\x1f\x8b": "compressed with gzip",
+    b"PAR1": "a Parquet file",
+    b"SQLite format": "a database, such as a study",
+    b"\x89PNG": "an image",
+    b"%PDF": "a PDF document",
+    (b"\x80\x04", b"\x80\x05"): "a pickle, which is never opened",
+    (b'{"', b"[{", b"{\n", b"[\n", b"[["): "JSON",
+}
+
+
+def read_table(path: PathLike, *, decimal: str | None = None, strict: bool = True) -> pd.DataFrame:
+    """The table in a text file, indexed by the numbers of its rows in the file.
+
+    `attrs["notes"]` says in words how the file was read. A stray word in a column of numbers is
+    an error; unless `strict`, the column stays text and `attrs["problems"]` has the message.
+    `attrs["empty_rows"]` lists dropped rows that may stand for missing values.
+    """
+    try:
+        text = _read_text(Path(path))
+        _refuse_behaviorspace_spreadsheet(text)
+        layout = find_layout(text, decimal)
+        frame = _parse(text, layout)
+        attrs = _clean(frame, text, layout)
+        if strict and attrs["problems"]:
+            name, problem = next(iter(attrs["problems"].items()))
+            raise InputError(f"in column {name}, {problem}")
+    except InputError as error:
+        raise InputError(f"cannot read {path}: {error}") from None
+    frame.attrs = attrs
+    return frame
+
+
+def _read_text(path: Path) -> str:
+    too_large = InputError(
+        f"it is over the limit of {LARGEST_TEXT / 1e9:g} GB for text; split it, or save it as .npy"
+    )
+    if path.stat().st_size > LARGEST_TEXT:
+        raise too_large
+    content = path.read_bytes()
+    for signature, what in OTHER_FORMATS.items():
+        if content.startswith(signature):
+            raise InputError(f"it is {what}; save the table as CSV")
+    decoded = from_bytes(content, cp_isolation=ENCODINGS, threshold=10).best()
+    text = "\0" if decoded is None else str(decoded)
+    if "\0" in text:
+        raise InputError("it holds bytes that are not text; save the table as CSV in UTF-8")
+    if not text or text.isspace():
+        raise InputError("it is empty")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _refuse_behaviorspace_spreadsheet(text: str) -> None:
+    if "BehaviorSpace" in text[:100] and re.search(r'^"?\[(total )?steps\]', text, re.MULTILINE):
+        if "[all run data]" in text:
+            raise InputError("it is BehaviorSpace's spreadsheet output; use its table output")
+        raise InputError(
+            "it is BehaviorSpace's spreadsheet output, and holds each run's last step only; "
+            "run the experiment with table output, measuring at every step"
+        )
+
+
+def _parse(text: str, layout: Layout) -> pd.DataFrame:
+    """The rows of data. One spare column catches cells that have no heading."""
+    above = layout.first_row - 1
+    body = "".join(text.split("\n", above)[above:])
+    if "#" in body or "`" in body or "% " in body:
+        body = COMMENT.sub("", body)
+    width = len(layout.names)
+    # Blank lines stand in for those above, so that pandas numbers the rows as the file does.
+    source = io.BytesIO(("\n" * above + body).encode())
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+            warnings.simplefilter("error", pd.errors.ParserWarning)
+            frame = pd.read_csv(
+                source,
+                sep=r"\s+" if layout.separator == " " else layout.separator,
+                decimal=layout.decimal,
+                names=range(width + 1),
+                index_col=False,
+                skiprows=above,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                keep_default_na=False,
+                na_values=MISSING,
+                float_precision="round_trip",
+            )
+    except pd.errors.ParserWarning:
+        raise _too_many_cells(layout.first_row, width) from None
+    except pd.errors.ParserError as error:
+        if found := re.search(r"fields in line (\d+)", str(error)):
+            raise _too_many_cells(int(found[1]), width) from None
+        raise InputError(
+            f"a quotation mark is never closed, or rows are broken ({error})"
+        ) from None
+    frame.index = pd.RangeIndex(layout.first_row, layout.first_row + len(frame), name="row")
+    if (row := frame.pop(width).first_valid_index()) is not None:
+        raise _too_many_cells(row, width)
+    frame.columns = pd.Index(layout.names)
+    return frame
+
+
+def _too_many_cells(row: int, width: int) -> InputError:
+    return InputError(
+        f"row {row} has more than the {width} cells of the others; "
+        "put quotation marks around a cell that holds the separator"
+    )
+
+
+def _clean(frame: pd.DataFrame, text: str, layout: Layout) -> dict:
+    """Drop what is not data and convert what is, in place. Returns the table's `attrs`."""
+    empty = frame.index[frame.isna().all(axis="columns")]
+    frame.drop(index=empty, inplace=True)
+    footer = _footer(frame)
+    frame.drop(index=footer, inplace=True)
+    if frame.empty:
+        raise InputError("it has a header but no rows of data")
+    if layout.separator == " ":
+        _refuse_short_rows(frame, text)
+
+    problems = {}
+    for name, dtype in frame.dtypes.items():
+        if dtype.kind not in "iufb":
+            frame[name], problem = _convert(frame[name], layout.decimal)
+            if problem:
+                problems[name] = problem
+    unused = [n for i, n in enumerate(frame, 1) if n == f"column {i}" and frame[n].isna().all()]
+    frame.drop(columns=unused, inplace=True)
+
+    form = [f"{len(frame):,} rows of {frame.shape[1]:,} column{'s' * (frame.shape[1] > 1)}"]
+    form += (
+        [f"separated by {SEPARATORS[layout.separator]}"]
+        if frame.shape[1] > 1 and layout.separator in SEPARATORS
+        else []
+    )
+    form += ["with decimal commas"] if layout.decimal == "," else []
+    form += [] if layout.header_row else ["with no header"]
+    notes = [", ".join(form)]
+    if skipped := layout.skipped + footer:
+        listed = ", ".join(map(str, skipped[:8])) + ", ..." * (len(skipped) > 8)
+        notes.append(f"skipped as not data: row{'s' * (len(skipped) > 1)} {listed}")
+    inside = empty[(empty > frame.index[0]) & (empty < frame.index[-1])]
+    return {"notes": notes, "problems": problems, "empty_rows": _gaps(inside, frame, text, layout)}
+
+
+def _gaps(empty: pd.Index, frame: pd.DataFrame, text: str, layout: Layout) -> list[int]:
+    """The empty rows that a program may have written for missing values."""
+    if empty.empty or (np.diff(frame.index) == 2).all():  # double spacing
+        return []
+    lines = text.split("\n")
+    if layout.separator == NO_SEPARATOR:
+        return [row for row in empty if not COMMENT.match(lines[row - 1])]
+    return [row for row in empty if lines[row - 1].strip(" ") and not COMMENT.match(lines[row - 1])]
+
+
+def _footer(frame: pd.DataFrame) -> list[int]:
+    """The rows at the bottom that hold totals, or a remark under a table of several columns."""
+    rows: list[int] = []
+    for position in range(len(frame) - 1, max(len(frame) - 6, 0), -1):
+        cells = frame.iloc[position].dropna()
+        label, column = cells.iloc[0], frame[cells.index[0]]
+        is_word = isinstance(label, str) and not is_value(tidy(label))
+        is_remark = len(cells) == 1 < frame.shape[1] and is_value(str(column.iloc[0]))
+        if not (is_word and (is_remark or SUMMARY.fullmatch(tidy(label)))):
+            break
+        if (column == label).sum() > 1:
+            break
+        rows.insert(0, frame.index[position])
+    return rows
+
+
+def _refuse_short_rows(frame: pd.DataFrame, text: str) -> None:
+    """Between spaces an empty cell leaves no mark, and the cells after it would move left."""
+    suspects = frame.index[frame.iloc[:, -1].isna()]
+    lines = text.split("\n") if len(suspects) else []
+    for row in suspects:
+        if len(lines[row - 1].split()) < frame.shape[1]:
+            raise InputError(
+                f"row {row} has fewer than the {frame.shape[1]} cells of the others; "
+                "write NaN for a missing value"
+            )
+
+
+def _convert(column: pd.Series, decimal: str) -> tuple[pd.Series, str | None]:
+    """Numbers if most cells are numbers, else tidy text; and what keeps it from being numbers."""
+    codes, distinct = pd.factorize(column)
+    cells = [tidy(cell) if isinstance(cell, str) else cell for cell in distinct.tolist()]
+
+    def spread(values: list, dtype: type) -> pd.Series:
+        return pd.Series(np.array([*values, np.nan], dtype=dtype)[codes], index=column.index)
+
+    readings = []
+    for mark in sorted(".,", key=lambda mark: mark != decimal):
+        numbers = [_as_number(cell, mark) for cell in cells]
+        if None not in numbers and not all(number != number for number in numbers):
+            return spread(numbers, float), None
+        readings.append(numbers)
+        if not any(readings[0]):
+            break
+    words = spread([np.nan if cell == "" else str(cell) for cell in cells], object)
+    if words.isin(["True", "False"]).all():
+        return words == "True", None
+    unread = np.array([number is None for number in readings[0]] + [False])[codes]
+    counted = np.array([n is not None and n == n for n in readings[0]] + [False])[codes]
+    if not 0 < unread.sum() < counted.sum():
+        return words, None
+    row = column.index[unread.argmax()]
+    return words, f"row {row} holds {words[row][:40]!r}, which is not a number; correct it"
+
+
+def _as_number(cell: object, decimal: str) -> float | None:
+    """A long file is parsed in parts, so a column of text may hold numbers already."""
+    if isinstance(cell, str):
+        return to_number(cell, decimal)
+    return float(cell) if isinstance(cell, int | float) and not isinstance(cell, bool) else None
