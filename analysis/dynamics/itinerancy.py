@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis.dynamics.matching import as_bytes, as_samples, matches_before
+from analysis.dynamics.matching import PROBE, as_bytes, as_samples, matches_before, probe_matches
 from analysis.dynamics.repetition import find_repetition
 from des_socsim.compiled import entry, kernel
 from des_socsim.errors import InputError
@@ -19,6 +19,7 @@ MIN_GAP = 20
 MIN_SWITCHES = 2
 MIN_COVERAGE = 0.25
 MIN_CHANGES = 12  # a sticky Markov chain has fixed stretches, but none that oscillates so long
+CHUNK = 2**17  # samples of a batch that are screened at once, so that they stay in the cache
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,30 @@ def find_itinerancy(series: ArrayLike, *, max_period: int = MAX_PERIOD) -> Itine
     return Itinerancy(itinerant, reason, stretches, switches, coverage)
 
 
+def are_itinerant(table: ArrayLike) -> np.ndarray:
+    """Whether each row of a 2-D array is itinerant. Rows that cannot be are passed over quickly."""
+    samples = as_samples(table, 2)
+    verdicts = np.zeros(len(samples), bool)
+    if not samples.size:
+        return verdicts
+    rows = max(CHUNK // samples.shape[1], 1)
+    for first in range(0, len(samples), rows):
+        chunk = _narrowed(samples[first : first + rows])
+        _mark_oscillating(*as_bytes(chunk), verdicts[first : first + rows])
+    for row in np.flatnonzero(verdicts):
+        verdicts[row] = find_itinerancy(samples[row]).itinerant
+    return verdicts
+
+
+def _narrowed(samples: np.ndarray) -> np.ndarray:
+    """Small whole numbers as single bytes, of which eight are compared at once."""
+    if samples.dtype.kind not in "iuf" or samples.itemsize == 1:
+        return samples
+    with np.errstate(invalid="ignore"):
+        narrow = samples.astype(np.int8)
+    return narrow if np.array_equal(narrow, samples) else samples
+
+
 def _least_rotation(cycle: list[Any]) -> tuple[Any, ...]:
     return min(tuple(cycle[i:] + cycle[:i]) for i in range(len(cycle)))
 
@@ -138,19 +163,55 @@ def _find_runs(raw: np.ndarray, width: int, max_period: int) -> list[tuple[int, 
     """(start, stop, period) of each maximal run that is long enough."""
     runs = []
     for period in range(1, max_period + 1):
-        needed = max(MIN_MATCHES, 3 * period)
-        stop = len(raw) // width  # no run that is yet to be found ends later
-        while stop - needed >= period:
-            # A run that ends in the last `needed` samples must hold the first of them.
-            probe = stop - needed + 1
-            earlier = matches_before(raw, width, probe, period)
-            if earlier:
-                end = _end_of_run(raw, width, probe, stop, period)
-                long_enough = end - probe + earlier >= needed
-                if long_enough and _is_primitive(raw, width, end, period):
-                    runs.append((probe - earlier - period, end, period))
-            stop = probe - earlier - 1
+        start, stop = _last_run(raw, width, period, len(raw) // width)
+        while stop:
+            runs.append((start, stop, period))
+            start, stop = _last_run(raw, width, period, start + period - 1)
     return runs
+
+
+@entry
+def _mark_oscillating(raw: np.ndarray, width: int, marks: np.ndarray) -> None:
+    """Mark the rows that have a run in which the value may change often enough."""
+    for row in range(len(raw)):
+        series = raw[row]
+        # Such a run lies between two fixed runs, which are therefore scanned only once.
+        stop = len(series) // width
+        while stop and not marks[row]:
+            fixed_start, fixed_stop = _last_run(series, width, 1, stop)
+            between = series[max(fixed_stop - MAX_PERIOD, 0) * width : stop * width]
+            if _changes_often(between, width):
+                for period in range(2, MAX_PERIOD + 1):
+                    marks[row] |= _last_run(between, width, period, len(between) // width)[1] > 0
+            stop = fixed_start + MAX_PERIOD - 1 if fixed_stop else 0
+
+
+@kernel
+def _changes_often(raw: np.ndarray, width: int) -> bool:
+    end = len(raw) // width
+    for _ in range(MIN_CHANGES):
+        end -= matches_before(raw, width, end, 1) + 1
+        if end <= 0:
+            return False
+    return True
+
+
+@kernel
+def _last_run(raw: np.ndarray, width: int, period: int, limit: int) -> tuple[int, int]:
+    """The start and stop of the last run of least period `period` before `limit`, or (0, 0)."""
+    needed = max(MIN_MATCHES, 3 * period)
+    stride = needed - PROBE // width
+    while limit - needed >= period:
+        probe = limit - stride  # a run that ends after this sample also matches before it
+        if not probe_matches(raw, width, probe, period):
+            limit = probe - 1
+            continue
+        earlier = matches_before(raw, width, probe, period)
+        stop = _end_of_run(raw, width, probe, limit, period)
+        if stop - probe + earlier >= needed and _is_primitive(raw, width, stop, period):
+            return probe - earlier - period, stop
+        limit = probe - earlier - 1
+    return 0, 0
 
 
 @kernel

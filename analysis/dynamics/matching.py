@@ -12,6 +12,7 @@ from des_socsim.compiled import kernel
 from des_socsim.errors import InputError
 
 WORD = 8  # bytes compared at once
+PROBE = 3 * WORD  # bytes that seldom match by chance
 
 
 def as_samples(series: ArrayLike, dimensions: int) -> np.ndarray:
@@ -49,14 +50,24 @@ def _word_at(_: Any, raw: Any, offset: Any) -> Any:
 @kernel
 def matches_before(raw: np.ndarray, width: int, end: int, lag: int) -> int:
     """How many successive samples before `end` equal the sample `lag` steps earlier."""
-    size = np.int64(63 - leading_zeros(width))  # widths are powers of two, and shifts are cheap
+    size = 63 - leading_zeros(width)  # widths are powers of two, and shifts are cheap
     start, shift = end << size, lag << size
     at = start
     while at - shift >= WORD:
         difference = _word_at(raw, at - WORD) ^ _word_at(raw, at - WORD - shift)
         if difference:
-            return (start - at + (np.int64(leading_zeros(difference)) >> 3)) >> size
+            return (start - at + (types.int64(leading_zeros(difference)) >> 3)) >> size
         at -= WORD
     while at > shift and raw[at - 1] == raw[at - 1 - shift]:
         at -= 1
     return (start - at) >> size
+
+
+@kernel
+def probe_matches(raw: np.ndarray, width: int, end: int, lag: int) -> bool:
+    """Whether the PROBE bytes before sample `end` match. It has no branch to mispredict."""
+    here, there = end * width, (end - lag) * width
+    difference = np.uint64(0)
+    for back in range(WORD, PROBE + 1, WORD):
+        difference |= _word_at(raw, here - back) ^ _word_at(raw, there - back)
+    return difference == 0

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.dynamics.itinerancy import Stretch, find_itinerancy, find_stretches
+from analysis.dynamics.itinerancy import Stretch, are_itinerant, find_itinerancy, find_stretches
 
 CYCLES = ([1], [1, -1], [1, 1, -1], [1, 1, -1, -1, -1])
 
@@ -77,3 +77,19 @@ def test_coins_and_sticky_chains_are_not_itinerant(kind):
         x = rng.random(10_000) < rare
         called += find_itinerancy(np.cumsum(x) % 2 if kind == "sticky" else x).itinerant
     assert called <= 1
+
+
+def test_a_batch_gives_the_verdicts_of_its_rows():
+    rng = np.random.default_rng(3)
+
+    def patchwork():
+        parts = []
+        for _ in range(12):
+            cycle = rng.integers(0, 2, rng.choice([1, 1, 1, 1, 1, 1, 2, 9, 30]))
+            parts += [np.resize(cycle, rng.integers(45, 130)), rng.integers(0, 2, rng.integers(40))]
+        return np.concatenate(parts)[:540]
+
+    table = np.array([patchwork() for _ in range(1500)])
+    verdicts = [find_itinerancy(row).itinerant for row in table]
+    assert 0.1 < np.mean(verdicts) < 0.9
+    assert are_itinerant(table).tolist() == verdicts
