@@ -1,0 +1,148 @@
+"""Where runs happen: in processes on this machine, or on a Dask cluster."""
+
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import closing, contextmanager, suppress
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from typing import Any, Protocol
+
+from des_socsim.errors import InputError, whole_number
+from des_socsim.explore.attempts import Batch, Job, Report, pack, unpack
+from des_socsim.explore.plan import Plan
+from des_socsim.explore.simulations import Simulation
+
+MAX_WORKERS = 1024
+THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")
+
+
+class Pool(Protocol):
+    """Workers that hold one job."""
+
+    @property
+    def workers(self) -> int:
+        """How many batches can run at once."""
+
+    def submit(self, batch: Batch) -> Future[Report]:
+        """Start a batch, on an idle worker if there is one."""
+
+    def collect(self, future: Future[Report]) -> Report | None:
+        """A finished batch's report, or None if its worker died."""
+
+    def close(self) -> None:
+        """Abandon all batches."""
+
+
+@contextmanager
+def open_pool(plan: Plan, workers: int | None, scheduler: str | None) -> Iterator[Pool]:
+    """A pool that has shown that it can load the model."""
+    pool: Pool
+    if scheduler is None:
+        pool = Processes(pack(plan), min(_worker_count(workers), plan.design.runs))
+    elif workers is None:
+        from des_socsim.explore.cluster import Cluster
+
+        pool = Cluster(pack(plan), scheduler)
+    else:
+        raise InputError("a cluster has its own workers; give either workers or a scheduler")
+    with closing(pool):
+        greetings = [pool.submit([]) for _ in range(max(pool.workers, 1))]
+        if isinstance(plan.function, Simulation):
+            plan.function.compile()  # while the workers start
+        if None in map(pool.collect, greetings):
+            raise InputError("a worker died while loading the model; see what it printed")
+        yield pool
+
+
+class Processes:
+    """joblib's processes, each in an executor of its own, so that one's death spares the rest."""
+
+    def __init__(self, packed: bytes, workers: int) -> None:
+        self.workers = workers
+        self._packed = packed
+        self._lifeline = Pipe(duplex=False)
+        self._batches: dict[Any, set[Future[Report]]] = {}  # each executor's, until collected
+        for _ in range(workers):
+            self._add_executor()
+
+    def submit(self, batch: Batch) -> Future[Report]:
+        from joblib.externals.loky import BrokenProcessPool
+
+        executor = min(self._batches, key=lambda each: len(self._batches[each]))
+        try:
+            future: Future[Report] = executor.submit(_attempt, batch)
+        except BrokenProcessPool:
+            self._stop(executor)
+            self._add_executor()
+            return self.submit(batch)
+        self._batches[executor].add(future)
+        return future
+
+    def collect(self, future: Future[Report]) -> Report | None:
+        from joblib.externals.loky import BrokenProcessPool
+
+        for batches in self._batches.values():
+            batches.discard(future)
+        try:
+            return future.result()
+        except BrokenProcessPool:
+            return None
+
+    def close(self) -> None:
+        for executor in list(self._batches):
+            self._stop(executor)
+        for end in self._lifeline:
+            end.close()
+
+    def _add_executor(self) -> None:
+        from joblib.externals.loky import ProcessPoolExecutor
+
+        # One thread each, however many workers there are: a sum's rounding depends on threads.
+        limits = {f"{library}_NUM_THREADS": "1" for library in THREAD_LIMITS}
+        executor = ProcessPoolExecutor(
+            1,
+            initializer=_start_worker,
+            initargs=(self._packed, self._lifeline[0]),
+            env={name: os.environ.get(name, limit) for name, limit in limits.items()},
+        )
+        self._batches[executor] = set()
+
+    def _stop(self, executor: Any) -> None:
+        del self._batches[executor]
+        executor.shutdown(kill_workers=True)
+
+
+def _worker_count(workers: int | None) -> int:
+    if workers is None:
+        from joblib import cpu_count
+
+        return cpu_count()
+    if whole_number("workers", workers, least=1) > MAX_WORKERS:
+        raise InputError(f"workers is {workers:,}, and the limit is {MAX_WORKERS:,}")
+    return workers
+
+
+_job: Job | bytes  # in a worker process, its one job, which is unpacked on first use
+
+
+def _start_worker(packed: bytes, lifeline: Connection) -> None:
+    global _job
+    _job = packed
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_die_with_parent, args=(lifeline,), daemon=True).start()
+
+
+def _die_with_parent(lifeline: Connection) -> None:
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()  # nothing is ever sent: it ends when the parent does
+    os._exit(1)
+
+
+def _attempt(batch: Batch) -> Report:
+    global _job
+    if isinstance(_job, bytes):
+        _job = unpack(_job)
+    return _job.attempt(batch)

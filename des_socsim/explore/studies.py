@@ -1,0 +1,144 @@
+"""Starting, resuming and revisiting studies."""
+
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from des_socsim.errors import InputError, unknown_name, whole_number
+from des_socsim.explore.attempts import Result
+from des_socsim.explore.conducting import Study, conduct
+from des_socsim.explore.designs import METHODS
+from des_socsim.explore.plan import Function, make_plan, stored_plan
+from des_socsim.explore.resuming import differences
+from des_socsim.explore.simulations import Simulation
+from des_socsim.explore.spaces import SpaceLike
+from des_socsim.explore.store import open_store, reading
+from des_socsim.files import PathLike
+
+
+class Options(TypedDict, total=False):
+    """How a study is carried out."""
+
+    workers: int | None  # processes on this machine; by default one for each core
+    scheduler: str | None  # the address of a Dask scheduler, whose workers are used instead
+    overwrite: bool  # start afresh, in place of whatever the file holds
+    retry_failed: bool  # make failed runs again, and in a climb all that followed them
+    recheck: bool  # before continuing, repeat two stored runs to see that the model is the same
+    progress: bool  # show a bar on a terminal or in a notebook
+
+
+def sample(
+    model: str | Function,
+    space: SpaceLike | None = None,
+    *,
+    points: int,
+    out: PathLike,
+    method: str = "random",
+    replicates: int = 1,
+    seed: int = 0,
+    cycles: int | None = None,
+    turns: int | None = None,
+    **options: Unpack[Options],
+) -> Study:
+    """Run a model at `points` points of a space, chosen by "random", "latin" or "sobol".
+
+    `model` is "stereolab" (run for `cycles`), "minority" (run for `turns`), or any function
+    `f(params, seed)` that returns a dict of numbers or text. `space` maps each parameter to a
+    range, a list of choices or a fixed value; or it is a TOML file, "paper" or "extended".
+
+    Rows are saved in `out` as runs finish, and the same call continues an interrupted study.
+    They depend on `seed`, and never on the workers. `options` are those of `Options`.
+    """
+    if method not in METHODS:
+        raise unknown_name("sampling method", method, METHODS)
+    design = {"method": method, "points": points, "replicates": replicates}
+    plan = make_plan(model, space, design, seed, {"cycles": cycles, "turns": turns})
+    return conduct(plan, Path(out), **options)
+
+
+def grid(
+    model: str | Function,
+    space: SpaceLike,
+    *,
+    out: PathLike,
+    levels: int | None = None,
+    replicates: int = 1,
+    seed: int = 0,
+    cycles: int | None = None,
+    turns: int | None = None,
+    **options: Unpack[Options],
+) -> Study:
+    """Run every combination of values, taking `levels` values from each real range.
+
+    The other arguments are those of `sample`.
+    """
+    design = {"method": "grid", "levels": levels, "replicates": replicates}
+    plan = make_plan(model, space, design, seed, {"cycles": cycles, "turns": turns})
+    return conduct(plan, Path(out), **options)
+
+
+def climb(
+    model: str | Function,
+    space: SpaceLike | None = None,
+    *,
+    out: PathLike,
+    outcome: str | None = None,
+    climbs: int = 100,
+    steps: int = 100,
+    reruns: int = 10,
+    redraw: int | None = None,
+    minimise: bool = False,
+    seed: int = 0,
+    cycles: int | None = None,
+    turns: int | None = None,
+    **options: Unpack[Options],
+) -> Study:
+    """Climb towards high values of `outcome` from `climbs` random starts, in `steps` runs each.
+
+    A step redraws `redraw` parameters of the best point so far: by default a third of them, and
+    at most 3. Each winner is then run `reruns` times on new seeds, because its own score is
+    partly luck. `climb_winners` gives both figures. The other arguments are those of `sample`.
+    """
+    sizes = {"climbs": climbs, "steps": steps, "reruns": reruns, "redraw": redraw}
+    design = {"method": "climb", "outcome": outcome, "minimise": minimise, **sizes}
+    plan = make_plan(model, space, design, seed, {"cycles": cycles, "turns": turns})
+    return conduct(plan, Path(out), **options)
+
+
+def resume_study(
+    path: PathLike, model: Function | None = None, **options: Unpack[Options]
+) -> Study:
+    """Continue a study. One of your own function needs that function again, as `model`."""
+    with open_store(path) as store, reading(path):
+        plan = stored_plan(store.path, store.header, model)
+    return conduct(plan, Path(path), **options)
+
+
+def rerun(
+    path: PathLike, run: int, model: Function | None = None, *, record: str | None = None
+) -> Any:
+    """Make one run of a study again, in this process, where an error shows its traceback.
+
+    A built-in model gives its trace, recorded in full unless `record` says otherwise, and checked
+    against the row. Your own `model` is called with the row's parameters and seed.
+    """
+    run = whole_number("run", run, least=0)
+    with open_store(path) as store, reading(path):
+        plan = stored_plan(store.path, store.header, model)
+        rows = store.page(min(run, plan.design.runs))
+        if not rows or rows[0].run != run:
+            raise InputError(
+                f"{path} has no run {run}; it holds {store.counts()[0]:,} of the runs from 0 to "
+                f"{plan.design.runs - 1}"
+            )
+        row = rows[0]
+        params = plan.fixed | dict(zip(plan.varied, row.point, strict=True))
+    if not isinstance(plan.function, Simulation):
+        return plan.function(params, row.seed)
+    trace = plan.function.trace(params, row.seed, record or plan.function.about.fullest_record)
+    changes = differences(row, Result(plan.function.outcomes_of(trace)))
+    if changes and row.error is None:
+        raise InputError(
+            f"run {run} {next(iter(changes.values()))}; rerun it with the versions that made "
+            f"{path}: {store.header.get('versions')}"
+        )
+    return trace
