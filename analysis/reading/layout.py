@@ -192,7 +192,7 @@ def _find_header(rows: Rows, width: int) -> tuple[int | None, int]:
     header = max(above, key=merit)
     if header != above[-1] and any(header < n < above[-1] for n in rows if n not in above):
         header = above[-1]  # the better row heads some other block
-    XX
+    if len(rows[header]) < width - 1 or (len(rows[header]) == 1 < width and header + 1 not in rows):
         return None, above[-1] + 1
     return header, above[-1] + 1
 
