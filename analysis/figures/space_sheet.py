@@ -1,0 +1,74 @@
+"""The figures that suit a study, for the command's sheet and for the report."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from analysis.figures import space
+from analysis.figures.space_tree import outline, plot_tree
+from analysis.figures.style import new_figure
+from analysis.space.regions import Regions
+from analysis.space.roles import is_numeric
+from analysis.space.summary import StudyAnalysis
+
+_HEIGHT = 4.2
+
+
+class Panel(NamedTuple):
+    """A figure yet to be drawn, by `draw(ax=...)`, and the height in inches that it needs."""
+
+    title: str
+    draw: Callable[..., Axes]
+    height: float = _HEIGHT
+
+
+def study_panels(study: StudyAnalysis, heat_map: tuple[str, str] | None = None) -> list[Panel]:
+    """`heat_map` names the map's parameters, by default those that bound the best regions most."""
+    sample, regions, clusters = study.sample, study.regions, study.clusters
+    panels = []
+    if regions:
+        panels.append(Panel("Outcomes of all runs", partial(space.plot_outcomes, regions)))
+    axes = heat_map or (_telling_parameters(regions)[:2] if regions else ())
+    if len(axes) == 2:
+        title = "The outcome over two parameters"
+        panels.append(Panel(title, partial(space.plot_heat_map, sample, *axes)))
+    elif axes and is_numeric(sample.outcomes):
+        title = "The outcome against the parameter"
+        panels.append(Panel(title, partial(space.plot_profile, sample, *axes)))
+    if regions:
+        height = max(2.5, 1 + 0.19 * len(outline(regions)))
+        panels.append(Panel("The C4.5 tree", partial(plot_tree, regions), height))
+    if study.sensitivity:
+        panels.append(Panel("Sensitivity", partial(space.plot_sensitivity, study.sensitivity)))
+    if clusters:
+        height = min(14, max(_HEIGHT, 1.2 + 0.3 * clusters.scaled.shape[1]))
+        panels.append(Panel("Cluster centres", partial(space.plot_clusters, clusters), height))
+        panels.append(Panel("Choosing k", partial(space.plot_cluster_curve, clusters)))
+    return panels
+
+
+def study_sheet(study: StudyAnalysis, heat_map: tuple[str, str] | None = None) -> Figure:
+    """All the panels in one figure, two to a row."""
+    panels = study_panels(study, heat_map)
+    rows = [panels[start : start + 2] for start in range(0, len(panels), 2)]
+    heights = [max(panel.height for panel in row) for row in rows]
+    figure = new_figure(14, sum(heights))
+    for row, strip in zip(rows, figure.add_gridspec(len(rows), height_ratios=heights), strict=True):
+        for panel, cell in zip(row, strip.subgridspec(1, 2), strict=False):
+            ax = figure.add_subfigure(cell).add_subplot()
+            panel.draw(ax=ax).set_title(panel.title, loc="left", weight="bold")
+    return figure
+
+
+def _telling_parameters(regions: Regions) -> tuple[str, ...]:
+    sample = regions.sample
+    names = [
+        condition.parameter
+        for region in regions.regions[:2]
+        for condition in sorted(region.conditions, key=lambda c: c.holds(sample.rows).mean())
+    ]
+    chosen = list(dict.fromkeys([*names, *sample.parameters]))[:2]
+    return tuple(name for name in sample.parameters if name in chosen)

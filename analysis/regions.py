@@ -1,0 +1,88 @@
+"""`python -m analysis.regions`: where in a parameter space an outcome is high."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from analysis.options import decimal_option
+from des_socsim.terminal import overwrite_option, run_command, say
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--outcome", metavar="NAME", help="The column to explain.  [default: the first one]")
+@click.option("--parameters", metavar="A,B,...", help="The columns to explain it by, or 'all'.")
+@click.option(
+    "--top", type=float, help="Seek this share of runs, from the highest.  [default: 0.1]"
+)
+@click.option("--bottom", type=float, help="Seek this share of runs, from the lowest.")
+@click.option("--at-least", type=float, help="Seek the runs with this outcome or more.")
+@click.option("--at-most", type=float, help="Seek the runs with this outcome or less.")
+@click.option("--equals", metavar="VALUE", help="Seek the runs with this outcome.")
+@click.option("--min-leaf", type=int, help="The fewest runs in a leaf.  [default: by sample size]")
+@click.option("--confidence", default=0.25, show_default=True, help="Lower prunes the tree more.")
+@click.option("--holdout", default=0.25, show_default=True, help="The share kept from the tree.")
+@click.option("--clusters", "k", type=int, help="How many clusters.  [default: by silhouette]")
+@click.option("--seed", default=0, show_default=True, help="For the held-out points and k-means.")
+@click.option("--tree", is_flag=True, help="Print the tree too.")
+@click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
+@click.option("--heat-map", nargs=2, metavar="X Y", help="The parameters of the heat map.")
+@click.option(
+    "--plot", type=click.Path(path_type=Path), help="Where to draw.  [default: FILE.regions.png]"
+)
+@click.option("--no-plot", is_flag=True, help="Draw nothing.")
+@decimal_option
+@overwrite_option
+def regions(
+    file: Path,
+    parameters: str | None,
+    tree: bool,
+    as_json: bool,
+    heat_map: tuple[str, str] | None,
+    plot: Path | None,
+    no_plot: bool,
+    decimal: str | None,
+    overwrite: bool,
+    **options: Any,
+) -> None:
+    """Find regions (C4.5), sensitivity and clusters in FILE, a study or a table with a row a run.
+
+    For a study of climbs, cluster the winners.
+    """
+    import json
+
+    from analysis.space.sample import parameter_names, read_runs
+    from analysis.space.summary import analyse_study
+
+    figure_path = None if no_plot else _figure_path(file, plot, overwrite)
+    runs = read_runs(file, decimal=decimal)
+    study = analyse_study(runs, parameters=parameter_names(parameters), **options)
+    print(json.dumps(study.to_json(), indent=2) if as_json else study)
+    if tree and study.regions and not as_json:
+        print(f"\n{study.regions.tree}")
+    if figure_path:
+        from analysis.figures.space_sheet import study_sheet
+        from analysis.figures.style import save_figure
+
+        save_figure(study_sheet(study, heat_map), figure_path, overwrite=overwrite)
+        say(f"drew {figure_path}")
+
+
+def _figure_path(file: Path, asked: Path | None, overwrite: bool) -> Path | None:
+    """Where to draw. Only a figure that was asked for by name may hold up the results."""
+    from analysis.figures.style import check_figure_path
+
+    path = asked or file.with_suffix(".regions.png")
+    try:
+        check_figure_path(path, overwrite=overwrite)
+    except OSError as error:
+        if asked:
+            raise
+        say(f"drawing nothing: {error}")
+        return None
+    return path
+
+
+if __name__ == "__main__":
+    run_command(regions, "analysis.regions")

@@ -1,0 +1,143 @@
+"""Telling parameters from outcomes in a table that does not say which is which.
+
+A design spreads each parameter evenly, and independently of the others. An outcome that is taken
+for a parameter would "explain" the others, so a column that leaves doubt is an error.
+"""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
+from scipy import special
+
+from analysis.reading.names import key
+from analysis.space.display import listed
+from des_socsim.errors import InputError
+
+_RUN = r"run|runid|runnumber|runno"
+_STEP = r"step|tick"
+_BOOKKEEPING = re.compile(
+    rf"{_RUN}|{_STEP}|(random|rng|run)?seed|rng|point|rep|replicate|replication|repetition"
+    r"|iteration|trial|climb|rerun|error|id|agentid|index|row|unnamed\d+|column\d+|"
+)
+_CHANCE = 1e-4  # a true parameter fails each test this often
+_TESTED_ROWS = 5000
+_BINS = 8
+
+
+def is_numeric(column: pd.Series) -> bool:
+    """Whether the column holds quantities, as opposed to labels or truth values."""
+    return is_numeric_dtype(column) and not is_bool_dtype(column)
+
+
+def is_bookkeeping(name: str) -> bool:
+    """Whether a column of this name numbers runs, steps or seeds."""
+    return bool(_BOOKKEEPING.fullmatch(key(name)))
+
+
+def run_and_step(names: Sequence[str]) -> tuple[str, str] | None:
+    """The columns that number the runs and their steps, if there are both."""
+    runs = [name for name in names if re.fullmatch(_RUN, key(name))]
+    steps = [name for name in names if re.fullmatch(_STEP, key(name))]
+    return (runs[0], steps[0]) if runs and steps else None
+
+
+def tell_apart(table: pd.DataFrame, outcome: str | None) -> tuple[list[str], list[str]]:
+    """The parameters and the outcomes among the columns, each in the table's order."""
+    names = list(table)
+    tested = table.sample(_TESTED_ROWS, random_state=0) if len(table) > _TESTED_ROWS else table
+    designed: list[str] = []
+    for name in names:
+        if name != outcome and not _is_whole_grid(table[designed]):
+            rows = _without_replicates(table, tested, [*designed, name])
+            if _is_even(rows[name]) and not depends_on(rows, name, designed):
+                designed.append(name)
+    outcome = outcome or [name for name in names if name not in designed or name == names[-1]][-1]
+    designed = [name for name in designed if name != outcome]
+    others = [name for name in names if name not in designed and name != outcome]
+
+    if not designed:  # uneven draws are parameters too, as long as they are independent
+        rows = _without_replicates(table, tested, others) if others else tested
+        doubtful = [name for i, name in enumerate(others) if depends_on(rows, name, others[:i])]
+        designed = others
+    else:
+        last_parameter = names.index(designed[-1])
+        doubtful = [
+            name
+            for name in others
+            if not last_parameter < names.index(outcome) < names.index(name)
+            and not _is_whole_grid(table[designed])
+            and (names.index(name) < last_parameter or not depends_on(tested, name, designed))
+        ]
+    if doubtful:
+        raise InputError(
+            f"cannot tell whether {listed(doubtful)} are parameters or outcomes; name the "
+            "parameters with --parameters (parameters=[...]), or give 'all' for every other column"
+        )
+    return designed, [name for name in names if name not in designed]
+
+
+def depends_on(table: pd.DataFrame, name: str, others: Sequence[str]) -> str | None:
+    """The first of `others` that the column clearly depends on, by a chi-squared test."""
+    own = _binned(table[name])
+    for other in others:
+        theirs = _binned(table[other])
+        shape = (own.max() + 1, theirs.max() + 1)
+        seen = np.bincount(own * shape[1] + theirs, minlength=np.prod(shape)).reshape(shape)
+        expected = np.outer(seen.sum(1), seen.sum(0)) / len(table)
+        if _chance(seen, expected, (shape[0] - 1) * (shape[1] - 1)) < _CHANCE / len(others):
+            return other
+    return None
+
+
+def _without_replicates(
+    table: pd.DataFrame, tested: pd.DataFrame, names: list[str]
+) -> pd.DataFrame:
+    """Replicates would count as evidence many times over, so keep one of each."""
+    sizes = table.groupby(names, sort=False, dropna=False, observed=True).size()
+    is_replicated = len(sizes) > 1 and sizes.median() > 1 and sizes.eq(sizes.max()).mean() > 0.8
+    if is_replicated:
+        return table[names].drop_duplicates()
+    shared = np.gcd.reduce(sizes.to_numpy())
+    if shared > 1:
+        return table[names].sort_values(names).iloc[::shared]
+    return tested
+
+
+def _is_whole_grid(table: pd.DataFrame) -> bool:
+    """Whether these columns already hold every combination of their values exactly once."""
+    if not 0 < len(table.columns) <= np.log2(len(table)):
+        return False
+    if len(table.columns) == 1:  # a sweep of one parameter, as opposed to random draws of it
+        column = table.iloc[:, 0]
+        steps = np.diff(column) if is_numeric(column) else np.zeros(1)
+        return bool(steps[0] and np.allclose(steps, steps[0]))
+    return table.nunique().astype(float).prod() == len(table) and not table.duplicated().any()
+
+
+def _is_even(column: pd.Series) -> bool:
+    """Whether all values are as likely as each other, on a linear or a logarithmic scale."""
+    column = column.dropna()
+    counts = column.value_counts().to_numpy()
+    if not is_numeric(column) or len(counts) <= len(column) / 3:
+        return _chance(counts, counts.mean(), len(counts) - 1) > _CHANCE
+    ordered = np.sort(column.to_numpy(float))
+    even = np.linspace(0, 1, len(ordered))
+    scales = [ordered, np.log(ordered)] if ordered[0] > 0 else [ordered]
+    distance = min(np.abs((x - x[0]) / (x[-1] - x[0]) - even).max() for x in scales)
+    is_grid = counts.min() == counts.max() and len(counts) <= 12  # values that a person chose
+    return is_grid or special.kolmogorov(distance * np.sqrt(len(ordered))) > _CHANCE
+
+
+def _binned(column: pd.Series) -> np.ndarray:
+    """Codes from 0 of a few bins, each with enough rows for a chi-squared test."""
+    bins = int(np.clip(np.sqrt(len(column) / 5), 2, _BINS))
+    if is_numeric(column) and column.nunique() > bins:
+        column = np.ceil(column.rank(pct=True) * bins)
+    return pd.factorize(column, use_na_sentinel=False)[0]
+
+
+def _chance(seen: np.ndarray, expected: np.ndarray, freedom: int) -> float:
+    return special.chdtrc(freedom, ((seen - expected) ** 2 / expected).sum()) if freedom else 1.0

@@ -1,0 +1,110 @@
+"""How much of an outcome's variance each parameter explains alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analysis.space.display import Described, listed, percent
+from analysis.space.roles import depends_on, is_numeric
+from analysis.space.sample import Names, Sample, Table, as_sample
+from des_socsim.errors import InputError, whole_number
+
+_FEWEST_POINTS = 100
+_MOST_POINTS = 2**15  # the margins are then about 0.01
+_RESAMPLES = 20
+_NOTABLE = 0.01
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sensitivity(Described):
+    """`table` has each parameter's `first_order` index and the `margin` of its 95% interval."""
+
+    table: pd.DataFrame
+    method: str
+    points: int
+    sample: Sample
+
+    def findings(self) -> list[str]:
+        index = self.table["first_order"]
+        clear = index[index > np.maximum(self.table["margin"], _NOTABLE)]
+        is_replicated = self.sample.points.max() + 1 < len(self.sample.rows)
+        variance = f"the variance of {'mean ' * is_replicated}{self.sample.outcome}"
+        if clear.empty:
+            return [f"No parameter alone explains a measurable share of {variance}."]
+        leaders = listed(f"{name} ({percent(share)})" for name, share in clear.head(4).items())
+        sentence = f"The largest shares of {variance} that a parameter explains alone: {leaders}."
+        if (rest := 1 - index.sum()) > max(0.05, np.linalg.norm(self.table["margin"])):
+            sentence += f" About {percent(rest)} is left to interactions and chance."
+        return [sentence]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        shown = self.table.map(lambda share: f"{round(share, 3) + 0.0:.3f}")
+        shown = shown.set_axis(["first-order index", "95% margin"], axis=1)
+        title = f"Sensitivity ({self.method}, {self.points:,} points)"
+        return {title: shown.reset_index(names="parameter")}
+
+
+def sensitivity_indices(
+    table: Table, outcome: str | None = None, *, parameters: Names = None, seed: int = 0
+) -> Sensitivity:
+    """First-order Sobol' indices, Var(E[outcome | parameter]) / Var(outcome), largest first.
+
+    Replicates are averaged. A whole grid gives them exactly. Any other sample goes to SALib's
+    RBD-FAST, in Plischke's (2010) form for given data, which can be slightly negative where the
+    truth is 0. Both need independent parameters, so climbs are refused. Total indices would need
+    Saltelli's design, which a plain Sobol' sequence is not.
+    """
+    sample = as_sample(table, outcome, parameters)
+    if sample.is_climb:
+        raise InputError("sensitivity needs an even sample of the space, which climbs are not")
+    if not pd.api.types.is_numeric_dtype(sample.outcomes):
+        raise InputError(f"sensitivity needs a numeric outcome, and {sample.outcome} is text")
+    means = sample.outcomes.astype(float).groupby(sample.points).mean().to_numpy()
+    if np.ptp(means) == 0:
+        raise InputError(f"{sample.outcome} is the same at every point, so it has no variance")
+    inputs = sample.inputs.iloc[np.unique(sample.points, return_index=True)[1]]
+
+    if inputs.nunique().astype(float).prod() == len(inputs) and (
+        len(inputs.columns) > 1 or len(inputs) < _FEWEST_POINTS
+    ):
+        explained = [_variance_of_means(column, means) for _, column in inputs.items()]
+        indices, margins, method = np.array(explained) / means.var(), 0.0, "exact on the grid"
+    else:
+        # The shuffle also breaks ties between equal values at random, as the method needs.
+        rng = np.random.default_rng(whole_number("seed", seed, least=0))
+        kept = rng.permutation(len(means))[:_MOST_POINTS]
+        inputs, means = inputs.iloc[kept], means[kept]
+        (indices, margins), method = _rbd_fast(inputs, means, seed), "RBD-FAST"
+    result = pd.DataFrame({"first_order": indices, "margin": margins}, list(sample.parameters))
+    result = result.sort_values("first_order", ascending=False, kind="stable")
+    return Sensitivity(result, method, len(means), sample)
+
+
+def _variance_of_means(column: pd.Series, means: np.ndarray) -> float:
+    return pd.Series(means).groupby(pd.factorize(column)[0]).mean().var(ddof=0)
+
+
+def _rbd_fast(inputs: pd.DataFrame, means: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    from SALib.analyze import rbd_fast
+
+    if len(inputs) < _FEWEST_POINTS:
+        raise InputError(
+            f"sensitivity needs a whole grid or {_FEWEST_POINTS} points, not {len(inputs)}"
+        )
+    names = list(inputs)
+    for position, name in enumerate(names):
+        if other := depends_on(inputs.head(5000), name, names[:position]):
+            raise InputError(
+                f"sensitivity needs independent parameters, and {name} varies with {other}"
+            )
+    columns = [c if is_numeric(c) else pd.factorize(c, sort=True)[0] for _, c in inputs.items()]
+    found = rbd_fast.analyze(
+        {"num_vars": len(names), "names": names},
+        np.column_stack(columns).astype(float),
+        means,
+        M=int(np.clip(np.sqrt(len(means)) / 2, 6, 60)),  # a sharp threshold needs many harmonics
+        num_resamples=_RESAMPLES,
+        seed=seed + 1,  # older SALib takes 0 for no seed
+    )
+    return np.array(found["S1"]), np.array(found["S1_conf"])
