@@ -37,7 +37,7 @@ def study_panels(study: StudyAnalysis, heat_map: tuple[str, str] | None = None) 
         panels.append(Panel(title, partial(space.plot_heat_map, sample, *axes)))
     elif axes and is_numeric(sample.outcomes):
         title = "The outcome against the parameter"
-        panels.append(Panel(title, partial(space.plot_profile, sample, *axes)))
+        panels.append(Panel(title, partial(space.plot_profile, sample, axes[0])))
     if regions:
         height = max(2.5, 1 + 0.19 * len(outline(regions)))
         panels.append(Panel("The C4.5 tree", partial(plot_tree, regions), height))
@@ -56,10 +56,10 @@ def study_sheet(study: StudyAnalysis, heat_map: tuple[str, str] | None = None) -
     rows = [panels[start : start + 2] for start in range(0, len(panels), 2)]
     heights = [max(panel.height for panel in row) for row in rows]
     figure = new_figure(14, sum(heights))
-    for row, strip in zip(rows, figure.add_gridspec(len(rows), height_ratios=heights), strict=True):
-        for panel, cell in zip(row, strip.subgridspec(1, 2), strict=False):
-            ax = figure.add_subfigure(cell).add_subplot()
-            panel.draw(ax=ax).set_title(panel.title, loc="left", weight="bold")
+    cells = figure.add_gridspec(len(rows), 2, height_ratios=heights)
+    for position, panel in enumerate(panels):
+        ax = figure.add_subfigure(cells[position]).add_subplot()
+        panel.draw(ax=ax).set_title(panel.title, loc="left", weight="bold")
     return figure
 
 

@@ -88,7 +88,7 @@ class Clusters(Described):
             quality = "are well apart" if silhouette >= _CLEAR else "are only weakly separated"
             sentence += f", which {quality} (silhouette {silhouette:.2f})."
         sentences = [sentence]
-        for cluster, size in enumerate(self.sizes, 1):
+        for cluster, size in enumerate(self.sizes.tolist(), 1):
             marks = self.marks(cluster)
             sentence = f"Cluster {cluster} ({size:,} point{'s' * (size != 1)}) has "
             sentence += listed(marks) if marks else "no parameter in a narrow range"

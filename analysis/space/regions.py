@@ -166,7 +166,7 @@ def find_regions(
     if len(shares) < 2:
         raise _one_class(sample, target)
 
-    replicates = len(units) / (sample.points.max() + 1)
+    replicates = len(units) / sample.point_count
     if min_leaf is None:
         min_leaf = max(2, round(np.sqrt(len(labels)) / 4))
     # Counting plain errors would prune every region where a rare class is dense but not the

@@ -44,9 +44,14 @@ def run_and_step(names: Sequence[str]) -> tuple[str, str] | None:
     return (runs[0], steps[0]) if runs and steps else None
 
 
+def varies(column: pd.Series) -> bool:
+    values = column.dropna()
+    return len(values) > 1 and bool((values != values.iloc[0]).any())
+
+
 def tell_apart(table: pd.DataFrame, outcome: str | None) -> tuple[list[str], list[str]]:
     """The parameters and the outcomes among the columns, each in the table's order."""
-    names = list(table)
+    names = [name for name in table if name == outcome or varies(table[name])]
     tested = table.sample(_TESTED_ROWS, random_state=0) if len(table) > _TESTED_ROWS else table
     designed: list[str] = []
     for name in names:
@@ -54,7 +59,8 @@ def tell_apart(table: pd.DataFrame, outcome: str | None) -> tuple[list[str], lis
             rows = _without_replicates(table, tested, [*designed, name])
             if _is_even(rows[name]) and not depends_on(rows, name, designed):
                 designed.append(name)
-    outcome = outcome or [name for name in names if name not in designed or name == names[-1]][-1]
+    outcome = outcome or [table.columns[-1], *(name for name in names if name not in designed)][-1]
+    names += [outcome] * (outcome not in names)
     designed = [name for name in designed if name != outcome]
     others = [name for name in names if name not in designed and name != outcome]
 
@@ -73,8 +79,8 @@ def tell_apart(table: pd.DataFrame, outcome: str | None) -> tuple[list[str], lis
         ]
     if doubtful:
         raise InputError(
-            f"cannot tell whether {listed(doubtful)} are parameters or outcomes; name the "
-            "parameters with --parameters (parameters=[...]), or give 'all' for every other column"
+            f"cannot tell parameters from outcomes, since {listed(doubtful)} could be either; name "
+            "the parameters with --parameters (parameters=[...]), or give 'all' for every column"
         )
     return designed, [name for name in names if name not in designed]
 
@@ -119,10 +125,10 @@ def _is_whole_grid(table: pd.DataFrame) -> bool:
 
 def _is_even(column: pd.Series) -> bool:
     """Whether all values are as likely as each other, on a linear or a logarithmic scale."""
-    column = column.dropna()
+    column = column.replace([np.inf, -np.inf], np.nan).dropna()
     counts = column.value_counts().to_numpy()
-    if not is_numeric(column) or len(counts) <= len(column) / 3:
-        return _chance(counts, counts.mean(), len(counts) - 1) > _CHANCE
+    if not is_numeric(column) or len(counts) <= max(1, len(column) / 3):
+        return len(counts) < 2 or _chance(counts, counts.mean(), len(counts) - 1) > _CHANCE
     ordered = np.sort(column.to_numpy(float))
     even = np.linspace(0, 1, len(ordered))
     scales = [ordered, np.log(ordered)] if ordered[0] > 0 else [ordered]

@@ -11,7 +11,7 @@ import pandas as pd
 from analysis.reading.names import find_column
 from analysis.reading.table import read_table
 from analysis.space.display import listed
-from analysis.space.roles import is_bookkeeping, is_numeric, run_and_step, tell_apart
+from analysis.space.roles import is_bookkeeping, is_numeric, run_and_step, tell_apart, varies
 from des_socsim.archive import is_archive
 from des_socsim.errors import InputError
 from des_socsim.explore.load import load_study
@@ -54,6 +54,10 @@ class Sample:
         """A number from 0 for each row, shared by the replicates of one point."""
         return pd.factorize(pd.util.hash_pandas_object(self.inputs, index=False))[0]
 
+    @property
+    def point_count(self) -> int:
+        return int(self.points.max()) + 1
+
     def is_logarithmic(self, parameter: str) -> bool:
         """Whether the study drew this parameter on a logarithmic scale."""
         return bool(self._dimension(parameter).get("log"))
@@ -73,7 +77,7 @@ class Sample:
         return self.facts.get("parameters", {}).get(parameter, {})
 
     def __repr__(self) -> str:
-        points, count = self.points.max() + 1, len(self.parameters)
+        points, count = self.point_count, len(self.parameters)
         where = f" at {points:,} points" if points < len(self.rows) else ""
         return (
             f"{len(self.rows):,} runs{where}, with the outcome {self.outcome} and "
@@ -131,7 +135,7 @@ def as_sample(table: Table, outcome: str | None = None, parameters: Names = None
         notes.append(f"Left out as other outcomes: {listed(others)}.")
 
     frame = _complete_rows(frame, [*chosen, outcome], notes)
-    varied = tuple(name for name in chosen if _varies(frame[name]))
+    varied = tuple(name for name in chosen if varies(frame[name]))
     if not varied:
         raise InputError(f"no parameter varies, so nothing can explain {outcome}")
     return Sample(frame, varied, outcome, facts, tuple(notes))
@@ -163,7 +167,7 @@ def _roles(
         chosen, outcomes = _roles_in_plain_table(frame, outcome, named, parameters is not None)
     outcomes = [name for name in outcomes if name not in chosen]
     if not outcomes and outcome is None:
-        raise InputError("there is no outcome: no column is left that varies between runs")
+        raise InputError("there is no outcome: every column is a parameter or a counter")
     return chosen, outcomes
 
 
@@ -191,14 +195,9 @@ def _is_climb(frame: pd.DataFrame) -> bool:
 
 def _is_variable(column: pd.Series) -> bool:
     """Whether a column could be a parameter or an outcome, unlike counters, names and remarks."""
-    if is_bookkeeping(str(column.name)) or column.isna().mean() > 0.5 or not _varies(column):
+    if is_bookkeeping(str(column.name)) or column.isna().mean() > 0.5:
         return False
     return is_numeric(column) or column.nunique() <= max(12, len(column) / 2)
-
-
-def _varies(column: pd.Series) -> bool:
-    values = column.dropna()
-    return len(values) > 1 and bool((values != values.iloc[0]).any())
 
 
 def _complete_rows(frame: pd.DataFrame, names: list[str], notes: list[str]) -> pd.DataFrame:

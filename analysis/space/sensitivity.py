@@ -28,7 +28,7 @@ class Sensitivity(Described):
     def findings(self) -> list[str]:
         index = self.table["first_order"]
         clear = index[index > np.maximum(self.table["margin"], _NOTABLE)]
-        is_replicated = self.sample.points.max() + 1 < len(self.sample.rows)
+        is_replicated = self.sample.point_count < len(self.sample.rows)
         variance = f"the variance of {'mean ' * is_replicated}{self.sample.outcome}"
         if clear.empty:
             return [f"No parameter alone explains a measurable share of {variance}."]
