@@ -17,6 +17,8 @@ RECOUNT_SECONDS = 2  # workers may join or leave at any time
 class Cluster:
     """The workers of a running scheduler. They need neither the study file nor a shared disk."""
 
+    isolated = False  # the scheduler places batches, and blames all that a dead worker held
+
     def __init__(self, packed: bytes, address: str) -> None:
         try:
             from distributed import Client

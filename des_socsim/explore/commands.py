@@ -119,7 +119,7 @@ def resume(study: Path, **options: Any) -> int:
 @click.command()
 @_study_argument
 @click.argument("run", type=int)
-@click.option("--record", metavar="LEVEL", help="What to record.  [default: everything]")
+@click.option("--record", metavar="LEVEL", help="What to record.  [default: as the model does]")
 @click.option("--out", type=FILE, help="Where to save the trace.  [default: run-RUN.npz]")
 @overwrite_option
 def rerun(study: Path, run: int, record: str | None, out: Path | None, overwrite: bool) -> None:
@@ -128,7 +128,7 @@ def rerun(study: Path, run: int, record: str | None, out: Path | None, overwrite
 
     out = out or Path(f"run-{run}.npz")
     check_derived_path(study, out, overwrite=overwrite)
-    trace = studies.rerun(study, run, record=record)
+    trace = studies.rerun(study, run, **{"record": record} if record else {})
     trace.save(out, overwrite=overwrite)
     click.echo(trace)
     say(f"saved {out}")
@@ -176,6 +176,8 @@ def _start(
         varied[name] = dimension
     named = parameters.named(load_space(space)) if space is not None else {}
     entries = chosen_values(parameters, config, ()) | named | varied | held
+    if space is None and not vary:
+        raise InputError(f"{model} has no default space; say what to vary with --vary or --space")
     start = getattr(studies, design)
     return _see_through(lambda: start(model, entries, **options), options["out"])
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 COMMIT_SECONDS = 0.25
+COMMIT_ROWS = 1000
 
 
 @dataclass(frozen=True, repr=False)
@@ -98,7 +99,7 @@ def _fill(store: Store, plan: Plan, pool: Pool, progress: bool) -> None:
                     for run, result in finished
                 ]
                 bar.update(len(finished))
-                if unsaved and time.monotonic() - saved_at > COMMIT_SECONDS:
+                if len(unsaved) >= COMMIT_ROWS or time.monotonic() - saved_at > COMMIT_SECONDS:
                     store.add(unsaved)
                     unsaved, saved_at = [], time.monotonic()
         finally:

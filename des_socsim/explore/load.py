@@ -50,7 +50,7 @@ def climb_winners(study: pd.DataFrame | PathLike) -> pd.DataFrame:
     reruns = frame[frame["rerun"]].groupby("climb")[outcome]
     figures = reruns.agg(rerun_mean="mean", rerun_sd="std", reruns="count")
     columns = ["climb", "run", *frame.attrs["parameters"], outcome]
-    winners = frame.loc[frame["winner"], columns].join(figures, on="climb", lsuffix="_")
+    winners = frame.loc[frame["winner"], columns].join(figures, on="climb")
     winners = winners.fillna({"reruns": 0}).astype({"reruns": int}).reset_index(drop=True)
     winners.attrs = frame.attrs
     return winners

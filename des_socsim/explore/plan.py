@@ -68,10 +68,7 @@ def make_plan(
     """Check a user's request. `settings` are those of `Design.settings`."""
     function = _function_of(model, lengths)
     if space is None and model != "stereolab":
-        raise InputError(
-            f"{name_of(function)} has no default space; say what to vary with --vary or --space "
-            "(space=...)"
-        )
+        raise InputError(f"{name_of(function)} has no default space; pass one as space=...")
     entries = load_space("paper" if space is None else space)
     if isinstance(function, Simulation):
         entries = function.complete(entries)

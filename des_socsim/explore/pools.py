@@ -22,6 +22,8 @@ THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")
 class Pool(Protocol):
     """Workers that hold one job."""
 
+    isolated: bool  # whether a batch given to an idle worker can only die by its own fault
+
     @property
     def workers(self) -> int:
         """How many batches can run at once."""
@@ -59,6 +61,8 @@ def open_pool(plan: Plan, workers: int | None, scheduler: str | None) -> Iterato
 
 class Processes:
     """joblib's processes, each in an executor of its own, so that one's death spares the rest."""
+
+    isolated = True
 
     def __init__(self, packed: bytes, workers: int) -> None:
         self.workers = workers

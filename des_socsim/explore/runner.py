@@ -12,9 +12,9 @@ from des_socsim.explore.designs import Design, Run
 from des_socsim.explore.pools import Pool
 
 BATCH_SECONDS = 0.1  # long enough to hide the cost of a message
-LARGEST_BATCH = 500
-DEATHS_TO_BLAME = 2  # the first may be another run's fault, or nobody's
-KILLED = "the worker died during this run, twice: it crashed, exited or ran out of memory"
+LARGEST_BATCH = 256
+DEATHS_TO_BLAME = 3  # the first may be another run's fault, and the second nobody's
+KILLED = "the worker died at each try of this run: it crashed, exited or ran out of memory"
 
 Finished = list[tuple[Run, Result]]
 
@@ -54,9 +54,7 @@ class Runner:
 
     def _dispatch(self) -> None:
         size = int(min(max(BATCH_SECONDS / self._seconds_a_run, 1), LARGEST_BATCH))
-        # A second batch waits at each worker, unless runs are slow or one is under suspicion.
-        queueing = self._seconds_a_run < BATCH_SECONDS and not self._deaths
-        slots = max(self._pool.workers, 1) * (2 if queueing else 1)
+        slots = self._slots()
         while free := max(slots - len(self._running), 0):
             if self._suspects:
                 batch = [self._suspects.popleft()]
@@ -68,6 +66,14 @@ class Runner:
                 return
             seeded = [(run.point, self._design.seed_of(run.number)) for run in batch]
             self._running[self._pool.submit(seeded)] = batch
+
+    def _slots(self) -> int:
+        """How many batches to have out at once."""
+        workers = max(self._pool.workers, 1)
+        if self._deaths:  # a suspect must not share a worker, or the wrong run could be blamed
+            return workers if self._pool.isolated else 1
+        is_quick = self._seconds_a_run < BATCH_SECONDS
+        return 2 * workers if is_quick else workers  # so that no worker waits for its next batch
 
     def _accept(self, batch: list[Run], report: Report) -> Finished:
         made = len(report.results)

@@ -36,12 +36,11 @@ class BuiltIn:
     unit: str  # what its `run` counts
     outcomes: tuple[str, ...]
     measure: Callable[[Trace], tuple[float, ...]]
-    fullest_record: str
 
 
 BUILT_IN = {
-    "stereolab": BuiltIn("StereoLab", "cycles", ("cooperation",), _last_cycle, "games"),
-    "minority": BuiltIn("MinorityGame", "turns", ("winning", "switching"), _last_turn, "micro"),
+    "stereolab": BuiltIn("StereoLab", "cycles", ("cooperation",), _last_cycle),
+    "minority": BuiltIn("MinorityGame", "turns", ("winning", "switching"), _last_turn),
 }
 
 
@@ -77,11 +76,11 @@ class Simulation:
         return getattr(import_module(f"des_socsim.{self.name}.model"), self.about.class_name)
 
     def __call__(self, params: Mapping[str, Any], seed: int) -> Outcomes:
-        return self.outcomes_of(self.trace(params, seed, "macro"))
+        return self.outcomes_of(self.trace(params, seed, record="macro"))
 
-    def trace(self, params: Mapping[str, Any], seed: int, record: str) -> Trace:
+    def trace(self, params: Mapping[str, Any], seed: int, **recording: Any) -> Trace:
         """The trace of one run."""
-        return self.model_class(params, seed=seed, record=record).run(self.length, progress=False)
+        return self.model_class(params, seed=seed, **recording).run(self.length, progress=False)
 
     def outcomes_of(self, trace: Trace) -> Outcomes:
         """What a study keeps of a trace."""

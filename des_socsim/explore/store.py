@@ -91,7 +91,7 @@ class Store:
         numbers = set(self._database.execute(query).fetchone()) - {None}
         return [self.page(number)[0] for number in sorted(numbers)]
 
-    def add(self, rows: Iterable[Row]) -> None:
+    def add(self, rows: list[Row]) -> None:
         """Write rows to the disk: all of them, or after a crash none."""
         encoded = (
             (run, seed, _to_json(point), None if error else _to_json(outcomes), error)

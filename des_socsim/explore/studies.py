@@ -113,13 +113,11 @@ def resume_study(
     return conduct(plan, Path(path), **options)
 
 
-def rerun(
-    path: PathLike, run: int, model: Function | None = None, *, record: str | None = None
-) -> Any:
+def rerun(path: PathLike, run: int, model: Function | None = None, **recording: Any) -> Any:
     """Make one run of a study again, in this process, where an error shows its traceback.
 
-    A built-in model gives its trace, recorded in full unless `record` says otherwise, and checked
-    against the row. Your own `model` is called with the row's parameters and seed.
+    A built-in model gives its full trace, checked against the row; `recording` goes to the model,
+    as in `record="micro"`. Your own `model` is called with the row's parameters and seed.
     """
     run = whole_number("run", run, least=0)
     with open_store(path) as store, reading(path):
@@ -134,7 +132,7 @@ def rerun(
         params = plan.fixed | dict(zip(plan.varied, row.point, strict=True))
     if not isinstance(plan.function, Simulation):
         return plan.function(params, row.seed)
-    trace = plan.function.trace(params, row.seed, record or plan.function.about.fullest_record)
+    trace = plan.function.trace(params, row.seed, **recording)
     changes = differences(row, Result(plan.function.outcomes_of(trace)))
     if changes and row.error is None:
         raise InputError(
