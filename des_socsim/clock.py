@@ -1,10 +1,11 @@
 """A SimPy clock whose processes book their firings in blocks, for compiled code to apply."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import simpy
+from simpy.events import ProcessGenerator
 
 from des_socsim.compiled import entry
 from des_socsim.errors import InputError, unknown_name, whole_number
@@ -83,7 +84,7 @@ class Clock(simpy.Environment):
         count = math.ceil(self.peek()) - self._applied
         self._applied += self._apply(self._applied, self._firings[first : first + count])
 
-    def _keep_booking(self, name: str) -> Iterator[simpy.Event]:
+    def _keep_booking(self, name: str) -> ProcessGenerator:
         if self.now < self._origin:
             yield self.timeout(self._origin - self.now)
         while True:

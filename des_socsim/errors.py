@@ -1,8 +1,9 @@
 """The error that bad input raises."""
 
-import operator
+import math
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 from typing import Any
 
 
@@ -20,8 +21,14 @@ def unknown_name(what: str, name: object, known: Iterable[str]) -> InputError:
     return InputError(f"unknown {what} {name!r}; choose from {listed}")
 
 
-def whole_number(name: str, value: Any, *, least: int) -> int:
-    """`value` as an int, or an error if it is not a whole number of at least `least`."""
-    if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
-        raise InputError(f"{name} is {value!r}; it is a whole number, {least} or more")
-    return operator.index(value)
+def whole_number(name: str, value: Any, *, least: int, most: float = math.inf) -> int:
+    """`value` as an int, or an error if it is not a whole number from `least` to `most`."""
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
+        limits = f"{least} or more" if most == math.inf else f"from {least:,} to {most:,}"
+        shown = repr(value) if isinstance(value, str) else value
+        raise InputError(f"{name} is {shown}; it is a whole number, {limits}")
+    return int(value)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from des_socsim.errors import InputError
+from des_socsim.errors import InputError, whole_number
 from des_socsim.files import check_writable
 from des_socsim.terminal import INTERRUPTED, overwrite_option, say
 
@@ -89,6 +89,7 @@ def run_to_file(
     if show_parameters:
         click.echo(defaults.replace(**values).to_toml())
         return 0
+    whole_number(f"--{model_class.unit}s", count, least=1)
     if checkpoint and checkpoint.resolve() == out.resolve():
         raise InputError(f"--out and --checkpoint are both {out}; give each a file of its own")
     for path in filter(None, (out, checkpoint)):

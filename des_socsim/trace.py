@@ -46,19 +46,21 @@ class Trace(Mapping[str, np.ndarray]):
     series: dict[str, Series]
     interventions: list[dict[str, Any]] = field(default_factory=list)
     recording: dict[str, Any] = field(default_factory=dict)
-    omitted: dict[str, str] = field(default_factory=dict)  # series -> the level that records it
+    omitted: dict[str, str] = field(default_factory=dict)  # series or table -> the record= it needs
     version: str = __version__
 
     def __getitem__(self, name: str) -> np.ndarray:
-        if name in self.omitted:
-            level = self.omitted[name]
+        if name not in self.arrays:
+            self._refuse_if_omitted(name)
+            raise NotRecordedError(str(unknown_name(f"{self.model} series", name, self.arrays)))
+        return self.arrays[name]
+
+    def _refuse_if_omitted(self, name: str) -> None:
+        if level := self.omitted.get(name):
             raise NotRecordedError(
                 f"this trace was recorded without {name!r}; "
                 f"run again with --record {level} (record={level!r})"
             )
-        if name not in self.arrays:
-            raise NotRecordedError(str(unknown_name(f"{self.model} series", name, self.arrays)))
-        return self.arrays[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.arrays)
@@ -95,8 +97,7 @@ class Trace(Mapping[str, np.ndarray]):
 
         names = [name for name, series in self.series.items() if series.level == level]
         if not names:
-            if level in self.omitted.values():
-                self[next(name for name, needs in self.omitted.items() if needs == level)]
+            self._refuse_if_omitted(level)
             raise unknown_name("level", level, {s.level: None for s in self.series.values()})
         columns = {name: self.unpacked(name) for name in names}
         widest = max(names, key=lambda name: columns[name].ndim)

@@ -1,0 +1,17 @@
+"""`python -m des_socsim`: run a model, or explore its parameters."""
+
+import click
+
+from des_socsim import __version__
+from des_socsim.stereolab.command import stereolab
+from des_socsim.terminal import run_command
+
+
+@click.group(commands=[stereolab])
+@click.version_option(__version__, prog_name="des-socsim")
+def main() -> None:
+    """Simulate a society and save its trace, or explore a model's parameters."""
+
+
+if __name__ == "__main__":
+    run_command(main, "des_socsim")

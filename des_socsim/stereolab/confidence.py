@@ -1,0 +1,41 @@
+"""Satisfaction tests, and how confidence rises and falls (Hales 2002, §2.1.4)."""
+
+from des_socsim.compiled import kernel
+from des_socsim.stereolab.lanes import Lanes, load, store, where
+from des_socsim.stereolab.parameters import EPSILON
+from des_socsim.stereolab.state import Record
+
+
+@kernel
+def earn(mind: Record, payoff: float) -> None:
+    mind.payoff_since_test += payoff
+    mind.games_since_test += 1
+
+
+@kernel
+def take_satisfaction_test(mind: Record, params: Record) -> int:
+    """1 if the mean payoff since the last test reaches the threshold. All confidences follow."""
+    enough = (params.satisfaction_threshold - EPSILON) * mind.games_since_test
+    satisfied = int(mind.payoff_since_test >= enough)
+    mind.payoff_since_test = mind.games_since_test = 0
+    store(mind.bit_confidence, _adjusted(load(mind.bit_confidence), satisfied, params))
+    store(mind.rule_confidence, _adjusted(load(mind.rule_confidence), satisfied, params))
+    return satisfied
+
+
+@kernel
+def reinforced(confidence: Lanes, params: Record) -> Lanes:
+    """Confidence after meeting the same meme in another agent."""
+    return _adjusted(confidence, 1, params)
+
+
+@kernel
+def clipped(values: Lanes) -> Lanes:
+    """Values held to [0, 1]."""
+    values = where(values > 0, values, 0)
+    return where(values < 1, values, 1)
+
+
+@kernel
+def _adjusted(confidence: Lanes, upward: int, params: Record) -> Lanes:
+    return clipped(confidence * params.confidence_scale[upward] + params.confidence_shift[upward])

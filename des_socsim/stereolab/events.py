@@ -1,0 +1,93 @@
+"""The time unit: a game, then a cultural exchange, then a move (Hales 2002, §2.3)."""
+
+import numpy as np
+
+from des_socsim.compiled import entry, kernel
+from des_socsim.stereolab.confidence import earn, take_satisfaction_test
+from des_socsim.stereolab.culture import offer_rules, offer_tag_bits
+from des_socsim.stereolab.dice import Dice, below, thrown, uniform
+from des_socsim.stereolab.game import play
+from des_socsim.stereolab.lanes import cell, load
+from des_socsim.stereolab.mutation import mutate_rules, mutate_tag
+from des_socsim.stereolab.pairing import choose_partner
+from des_socsim.stereolab.recording import Recording, note_game, note_payoff, take_stock
+from des_socsim.stereolab.ring import has_spare_row, move
+from des_socsim.stereolab.state import NOBODY, Record, Society
+
+GAME, CULTURE, MOVE = range(3)  # the clock's processes
+
+
+@entry
+def apply_firings(
+    society: Society,
+    recording: Recording,
+    constants: np.ndarray,
+    keys: np.ndarray,
+    start: int,
+    firings: np.ndarray,
+    last_cycle: int,
+) -> int:
+    """Apply time units until `last_cycle` cycles are done or seats run short. Return how many."""
+    params, tally, like = constants[0], recording.tally[0], load(society.minds[0].p)
+    dice = cell(thrown(keys[GAME], start, like))
+    for i in range(len(firings)):
+        time, fired = start + i, firings[i]
+        if fired >> GAME & 1:
+            dice[0] = thrown(keys[GAME], time, like)
+            game_event(society, recording, time, params, dice)
+        if fired >> CULTURE & 1:
+            dice[0] = thrown(keys[CULTURE], time, like)
+            tally.exchanges += culture_event(society, params, dice)
+        if fired >> MOVE & 1:
+            dice[0] = thrown(keys[MOVE], time, like)
+            move_event(society, dice)
+            tally.moves += 1
+        if tally.games == tally.next_stop:
+            take_stock(society, recording, time + 1)
+        if tally.cycles == last_cycle or not has_spare_row(society.ring):
+            return i + 1
+    return len(firings)
+
+
+@kernel
+def game_event(
+    society: Society, recording: Recording, time: int, params: Record, dice: Dice
+) -> None:
+    """Two agents play. Each may then test its satisfaction, and mutation follows every test."""
+    first = below(dice, len(society.minds))
+    second = choose_partner(society, first, params.searches[GAME], dice)
+    if second == NOBODY:
+        return
+    move, reply = play(society, first, second, params, dice)
+    note_game(society, recording, time, (first, second), (move, reply))
+    tally = recording.tally[0]
+    for agent, own, other in ((first, move, reply), (second, reply, move)):
+        mind, payoff = society.minds[agent], params.payoffs[2 * own + other]
+        earn(mind, payoff)
+        note_payoff(mind, tally, own, payoff)
+        if uniform(dice) < params.test_probability:
+            tally.tests += 1
+            tally.satisfied += take_satisfaction_test(mind, params)
+            mutate_tag(society, agent, params, dice)
+            mutate_rules(mind, params, dice)
+
+
+@kernel
+def culture_event(society: Society, params: Record, dice: Dice) -> bool:
+    """Two agents meet, and a coin picks which offers its memes. Return whether they met."""
+    first = below(dice, len(society.minds))
+    second = choose_partner(society, first, params.searches[CULTURE], dice)
+    if second == NOBODY:
+        return False
+    sender = first if uniform(dice) < 0.5 else second
+    receiver = first ^ second ^ sender
+    offer_tag_bits(society, sender, receiver, params, dice)
+    offer_rules(society.minds[sender], society.minds[receiver], params, dice)
+    return True
+
+
+@kernel
+def move_event(society: Society, dice: Dice) -> None:
+    """A random agent goes to a random territory."""
+    ring = society.ring
+    move(ring, below(dice, len(ring.seat)), below(dice, len(ring.headcount)))

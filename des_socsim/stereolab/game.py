@@ -1,0 +1,53 @@
+"""One round of the Prisoner's Dilemma, played by stereotype (Hales 2002, §2.2.3)."""
+
+from des_socsim.compiled import kernel
+from des_socsim.stereolab.dice import Dice, below, uniform
+from des_socsim.stereolab.lanes import Lanes, Mask, count_bits, first_lane, lane, load
+from des_socsim.stereolab.state import CARE, DIGITS, Record, Society
+
+
+@kernel
+def play(society: Society, first: int, second: int, params: Record, dice: Dice) -> tuple[int, int]:
+    """Both agents' moves, 1 to cooperate. Each fired rule remembers the opponent's move."""
+    one, other = society.minds[first], society.minds[second]
+    one_rule = fire_rule(one, society.tags[second], params, dice)
+    other_rule = fire_rule(other, society.tags[first], params, dice)
+    one_move, other_move = decide(one, one_rule, dice), decide(other, other_rule, dice)
+    remember(one, one_rule, other_move)
+    remember(other, other_rule, one_move)
+    return one_move, other_move
+
+
+@kernel
+def fire_rule(mind: Record, tag: int, params: Record, dice: Dice) -> int:
+    """The matching rule with most specified digits. Ties go to confidence, then to chance."""
+    patterns = load(mind.patterns)
+    care = patterns >> CARE
+    # Rule 0 matches every tag and loses to any other match.
+    rivals = (care & tag == patterns & DIGITS) & ((1 << params.rules) - 2)
+    if count_bits(rivals) > 1:
+        rivals = _highest(_highest(rivals, count_bits(care)), load(mind.rule_confidence))
+        for _ in range(below(dice, count_bits(rivals))):
+            rivals &= rivals - 1
+    return first_lane(rivals) & 31
+
+
+@kernel
+def decide(mind: Record, rule: int, dice: Dice) -> int:
+    """Cooperate with probability p if the rule remembers cooperation, else q."""
+    p, q = mind.p[rule], mind.q[rule]
+    return int(uniform(dice) < (p if mind.memory >> rule & 1 else q))
+
+
+@kernel
+def remember(mind: Record, rule: int, move: int) -> None:
+    mind.memory = mind.memory & ~(1 << rule) | move << rule
+
+
+@kernel
+def _highest(rivals: Mask, scores: Lanes) -> Mask:
+    while True:
+        score = lane(scores, first_lane(rivals))
+        if not rivals & (scores > score):
+            return rivals & (scores == score)
+        rivals &= scores > score

@@ -1,0 +1,151 @@
+"""How much of a run is recorded, and turning the recording into a trace."""
+
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+
+from des_socsim.errors import InputError, unknown_name
+from des_socsim.model import Arrays, check_recording_size, with_room
+from des_socsim.stereolab.parameters import StereoLabParams
+from des_socsim.stereolab.recording import (
+    AGENT,
+    CYCLE,
+    GAME,
+    SAMPLE,
+    TALLY,
+    Recording,
+    plan_next_stop,
+)
+from des_socsim.stereolab.state import CARE, Society
+from des_socsim.trace import Series
+
+Level = Literal["macro", "micro", "games"]
+LEVELS = ("macro", "micro", "games")  # each adds to the one before
+MOST_AGENTS = {"games": 2_000, "micro": 20_000}  # for which a level is the default
+
+_KINDS: dict[str, Any] = {
+    **dict.fromkeys(("time", "sample_time", "sample_cycle", "game_time", "game_cycle"), "index"),
+    **dict.fromkeys(("tag", "territory", "first", "second", "first_tag", "second_tag"), "symbolic"),
+    **dict.fromkeys(("first_cooperated", "second_cooperated", "final_tag"), "symbolic"),
+    **dict.fromkeys(("rule_care", "rule_value", "rule_memory"), "symbolic"),
+}
+_RULE_FIELDS = ("care", "value", "p", "q", "confidence", "memory")
+
+
+def _table(names: Any, level: str, *axes: str) -> dict[str, Series]:
+    return {name: Series(level, axes, _KINDS.get(name, "numeric")) for name in names}
+
+
+_ADDED_BY = {
+    "macro": _table(CYCLE.names, "macro", "cycle"),
+    "micro": _table(SAMPLE.names, "micro", "sample")
+    | _table(AGENT.names, "micro", "sample", "agent")
+    | _table(["final_tag"], "rules", "agent")
+    | _table([f"rule_{field}" for field in _RULE_FIELDS], "rules", "agent", "rule"),
+    "games": _table(GAME.names, "games", "game"),
+}
+
+
+def chosen_level(record: str | None, agents: int) -> str:
+    """The level asked for or, by default, the fullest that stays small."""
+    if record is None:
+        return next((level for level, most in MOST_AGENTS.items() if agents <= most), "macro")
+    if record not in LEVELS:
+        raise unknown_name("recording level", record, LEVELS)
+    return record
+
+
+def empty_recording(params: StereoLabParams, level: str, every: float) -> Recording:
+    """A recording that samples the agents every `every` cycles."""
+    games = params.games_per_cycle
+    usable = isinstance(every, Real) and 1 / games <= every <= 2**31
+    ratio = max(every, 1 / every) if usable else 0
+    if not usable or abs(ratio - round(ratio)) > 1e-6 * min(ratio, 1000):
+        raise InputError(
+            f"every is {every!r}; it is a whole number of cycles, or a part of a cycle that "
+            f"divides it evenly, such as 0.5 or 0.1, down to one game (1/{games})"
+        )
+    tally = np.zeros(1, TALLY).view(np.recarray)
+    tally.games_per_cycle, tally.logs_games = games, level == "games"
+    tally.samples_per_cycle = 0 if level == "macro" else max(round(1 / every), 1)
+    tally.cycles_per_sample = max(round(every), 1)
+    plan_next_stop(tally[0])
+    return Recording(
+        tally=tally.view(TALLY, np.ndarray),
+        cycles=np.zeros(0, CYCLE),
+        samples=np.zeros(0, SAMPLE),
+        agents=np.zeros((0, params.agents), AGENT),
+        games=np.zeros(0, GAME),
+        group_sizes=np.zeros(2**params.tag_bits, np.int32),
+    )
+
+
+def with_room_for(recording: Recording, cycles: int) -> Recording:
+    """The same recording, with room for `cycles` in all."""
+    samples, games = _rows_after(recording, cycles)
+    per_sample = SAMPLE.itemsize + recording.agents.shape[1] * AGENT.itemsize
+    check_recording_size(
+        cycles * CYCLE.itemsize + samples * per_sample + games * GAME.itemsize,
+        "record less with --record macro or a larger --every (record=, every=), or run fewer cycles",
+    )
+    return recording._replace(
+        cycles=with_room(recording.cycles, cycles),
+        samples=with_room(recording.samples, samples),
+        agents=with_room(recording.agents, samples),
+        games=with_room(recording.games, games),
+    )
+
+
+def written(recording: Recording, cycles: int) -> Recording:
+    """Only the rows that belong to the first `cycles`."""
+    samples, games = _rows_after(recording, cycles)
+    return recording._replace(
+        cycles=recording.cycles[:cycles],
+        samples=recording.samples[:samples],
+        agents=recording.agents[:samples],
+        games=recording.games[:games],
+    )
+
+
+def trace_parts(
+    recording: Recording, society: Society, rules: int, level: str
+) -> tuple[Arrays, dict[str, Series], dict[str, str]]:
+    """The arrays, series and omitted series of the complete cycles."""
+    done = written(recording, int(recording.tally["cycles"][0]))
+    tables = (done.cycles, done.samples, done.agents, done.games)
+    arrays = {name: table[name] for table in tables for name in table.dtype.names or ()}
+    if level != "macro":
+        arrays["final_tag"] = society.tags[:-1].astype(np.int32)
+        arrays |= {f"rule_{name}": array for name, array in rule_arrays(society, rules).items()}
+    kept = LEVELS[: LEVELS.index(level) + 1]
+    series = {name: about for added in kept for name, about in _ADDED_BY[added].items()}
+    omitted = {
+        name: added
+        for added in LEVELS[len(kept) :]
+        for series_name, about in _ADDED_BY[added].items()
+        for name in (series_name, about.level)
+    }
+    return {name: arrays[name] for name in series}, series, omitted
+
+
+def rule_arrays(society: Society, rules: int) -> Arrays:
+    """Copies of every agent's rules, each of shape (agents, rules)."""
+    minds = society.minds
+    patterns = minds["patterns"][:, :rules]
+    columns = (
+        (patterns >> CARE).astype(np.uint16),
+        patterns.astype(np.uint16),
+        minds["p"][:, :rules].copy(),
+        minds["q"][:, :rules].copy(),
+        minds["rule_confidence"][:, :rules].copy(),
+        (minds["memory"][:, None] >> np.arange(rules) & 1).astype(bool),
+    )
+    return dict(zip(_RULE_FIELDS, columns, strict=True))
+
+
+def _rows_after(recording: Recording, cycles: int) -> tuple[int, int]:
+    """How many samples and logged games there are after `cycles`."""
+    games_per_cycle, samples_per_cycle, cycles_per_sample, logs = recording.tally.item(0)[:4]
+    sampled = cycles // cycles_per_sample
+    return sampled * samples_per_cycle, sampled * games_per_cycle * logs
