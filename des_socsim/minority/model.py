@@ -1,0 +1,225 @@
+"""The minority game on a SimPy clock, on which one time unit is one step."""
+
+import weakref
+from collections.abc import Generator, Mapping
+from typing import Any
+
+import numpy as np
+import simpy
+from numpy.typing import ArrayLike
+
+from des_socsim.clock import BLOCK
+from des_socsim.errors import InputError
+from des_socsim.minority.learning import learn
+from des_socsim.minority.parameters import MinorityParams
+from des_socsim.minority.play import NO_MOVES, NO_STATES, NO_SUPPLY, Steps, play
+from des_socsim.minority.population import Population
+from des_socsim.minority.recording import (
+    Level,
+    Recording,
+    checked_index,
+    checked_sides,
+    told_before,
+)
+from des_socsim.model import Arrays, Model, read_only
+from des_socsim.trace import Series, Trace
+
+WEIGHTS_PER_CALL = 2**28  # about a tenth of a second of play, after which Ctrl-C is heard
+MAX_NUDGE = 1e6
+
+
+class MinorityGame(Model[MinorityParams]):
+    """Recurrent agents who play a minority game and learn (Sato and Hashimoto 2007).
+
+    `record="macro"` keeps only the sides and winners. The default, "micro", adds every move and
+    each turn's starting weights and states, which `replay` and the exact exponents need.
+
+    `stimulus` cuts the loop from the society back to its members: the agents hear and learn this
+    series of −1 and +1 in place of the minority side. It repeats if the run is longer.
+    """
+
+    name = "minority"
+    unit = "turn"
+
+    def __init__(
+        self,
+        params: Mapping[str, Any] | MinorityParams | None = None,
+        *,
+        seed: int | None = None,
+        record: Level = "micro",
+        stimulus: ArrayLike | None = None,
+        block: int = BLOCK,
+    ) -> None:
+        super().__init__(MinorityParams.of(params), seed, {"record": record})
+        self._supply = NO_SUPPLY if stimulus is None else checked_sides(stimulus)
+        self._record = Recording(self.params, record, supplied=stimulus is not None)
+        self._turn = self._step = 0  # the next step to play; it equals `steps` until all learn
+
+        agents, bound = self.params.agents, self.params.initial_weight
+        size = (agents, self.params.weights_per_agent)
+        weights = np.random.default_rng(self.seed).uniform(-bound, bound, size)
+        states = np.zeros((agents, self.params.hidden + 1))
+        self._agents = Population(self.params, weights, states)
+        self._before_window = np.zeros_like(self._agents.network.state)
+        self._start_clock(block)
+
+    def run(self, turns: int, *, progress: bool = True) -> Trace:
+        """Play and learn for `turns` more turns, and return the whole trace so far."""
+        return self._run(turns, progress)
+
+    @property
+    def completed(self) -> int:
+        return self._turn
+
+    @property
+    def states(self) -> np.ndarray:
+        """A read-only copy of each agent's hidden units and then its output, as they are now."""
+        return read_only(self._agents.states())
+
+    @property
+    def weights(self) -> np.ndarray:
+        """A read-only copy of each agent's weights as they are now, ordered as in `Population`."""
+        return read_only(self._agents.weights())
+
+    @property
+    def minority(self) -> int:
+        """The minority side of the latest step, or 0 before the first."""
+        return int(told_before(self._record.arrays["minority"], self._time))
+
+    def nudge(self, agent: int, *, state: ArrayLike = 0.0, weights: ArrayLike = 0.0) -> None:
+        """Add to one agent's state or weights: a number to every entry, or one for each.
+
+        The trace records the new values as an intervention, and `replay` repeats it.
+        """
+        agent = checked_index("agent", agent, self.params.agents)
+        old = {"state": self._agents.states(agent), "weights": self._agents.weights(agent)}
+        new = {
+            "state": _nudged("state", old["state"], state),
+            "weights": _nudged("weights", old["weights"], weights),
+        }
+        changed = {name: new[name].tolist() for name in new if (new[name] != old[name]).any()}
+        if changed:
+            self._agents.overwrite(agent, changed)
+            self._note_intervention(agent=agent, **changed)
+
+    @property
+    def _time(self) -> int:
+        return self._turn * self.params.steps + self._step
+
+    @property
+    def _told(self) -> np.ndarray:
+        return self._record.arrays["supplied" if len(self._supply) else "minority"]
+
+    def _rates(self) -> dict[str, float]:
+        return {"play": 1.0}
+
+    def _start_clock(self, block: int, now: float = 0) -> None:
+        super()._start_clock(block, now)
+        self.env.process(_keep_learning(weakref.proxy(self)))
+
+    def _apply(self, start: int, firings: np.ndarray) -> int:
+        first, network = self._step, self._agents.network
+        if first == 0:
+            self._open_turn()
+        window_start = self.params.steps - self.params.window
+        if first == window_start:
+            self._before_window[:] = network.state
+        most = min(len(firings), WEIGHTS_PER_CALL // network.weights.size + 1)
+        last = min(first + most, window_start if first < window_start else self.params.steps)
+
+        now = {name: array[self._turn] for name, array in self._record.arrays.items()}
+        steps = Steps(
+            minority=now["minority"][first:last],
+            winners=now["winners"][first:last],
+            supplied=now.get("supplied", NO_SUPPLY)[first:last],
+            moves=now.get("moves", NO_MOVES)[first:last],
+            states=NO_STATES,
+        )
+        play(network, told_before(self._told, start), steps)
+        self._step = last
+        return last - first
+
+    def _open_turn(self) -> None:
+        self._reserve(self._turn + 1)
+        arrays = self._record.arrays
+        if "weights" in arrays:
+            arrays["weights"][self._turn] = self._agents.weights()
+            arrays["states"][self._turn] = self._agents.states()
+        if "supplied" in arrays:
+            times = np.arange(self._time, self._time + self.params.steps)
+            arrays["supplied"][self._turn] = self._supply[times % len(self._supply)]
+
+    def _close_turn(self) -> None:
+        if self.params.learning:
+            window = self.params.window
+            sides = np.empty(window + 1, np.int8)
+            sides[0] = told_before(self._told, self._time - window)
+            sides[1:] = self._told[self._turn, -window:]
+            learn(self._agents.network, self.params, self._before_window, sides)
+        self._turn, self._step = self._turn + 1, 0
+
+    def _reserve(self, total: int) -> None:
+        self._record.reserve(total)
+
+    def _retune(self, params: MinorityParams) -> None:
+        if params.window != self.params.window and self._step > params.steps - params.window:
+            raise InputError(
+                f"a window of {params.window} steps would have begun at step "
+                f"{params.steps - params.window}, and this turn is at step {self._step}; "
+                "change it earlier, or between turns"
+            )
+        self._agents.retune(params)
+
+    def _recorded(self) -> tuple[Arrays, Mapping[str, Series], dict[str, str]]:
+        return self._record.first(self._turn), self._record.series, dict(self._record.omitted)
+
+    def _state(self) -> Arrays:
+        return self._record.first(self._turn + (self._step > 0)) | {
+            "position": np.array([self._turn, self._step], np.int64),
+            "current_weights": self._agents.weights(),
+            "current_states": self._agents.states(),
+            "states_before_window": self._before_window.take(self._agents.state_places),
+            "supply": self._supply,
+        }
+
+    def _restore(self, state: Arrays) -> None:
+        self._turn, self._step = state["position"].tolist()
+        if self._turn < 0 or not 0 <= self._step <= self.params.steps:
+            raise ValueError("the position is outside the run")
+        if len(state["supply"]):
+            self._supply = checked_sides(state["supply"])
+        self._record = Recording(self.params, self._recording["record"], len(self._supply) > 0)
+        rows = self._turn + (self._step > 0)
+        for name, like in self._state().items():
+            shape = (rows, *like.shape[1:]) if name in self._record.arrays else like.shape
+            if (state[name].shape, state[name].dtype) != (shape, like.dtype):
+                raise ValueError(f"{name} has the wrong shape or type")
+        self._record.arrays = {n: np.ascontiguousarray(state[n]) for n in self._record.arrays}
+        self._agents = Population(self.params, state["current_weights"], state["current_states"])
+        self._before_window.put(self._agents.state_places, state["states_before_window"])
+
+
+class _EndOfTurn(simpy.Event):
+    """A timeout that comes before all other events of its time, however late it was made."""
+
+    def __init__(self, env: simpy.Environment, time: int) -> None:
+        super().__init__(env)
+        self._ok, self._value = True, None
+        env.schedule(self, simpy.events.EventPriority(simpy.events.URGENT - 1), time - env.now)
+
+
+def _keep_learning(game: MinorityGame) -> Generator[simpy.Event, None, None]:
+    """The learning process. Whoever else wakes at the end of a turn finds that all have learned."""
+    while True:
+        yield _EndOfTurn(game.env, (game.completed + 1) * game.params.steps)
+        game._close_turn()
+
+
+def _nudged(name: str, values: np.ndarray, amount: Any) -> np.ndarray:
+    try:
+        shift = np.broadcast_to(np.asarray(amount, dtype=float), values.shape)
+    except (TypeError, ValueError):
+        raise InputError(f"a nudge of {name} is one number, or {len(values)} numbers") from None
+    if not (np.abs(shift) <= MAX_NUDGE).all():
+        raise InputError(f"a nudge of {name} must be finite, and at most {MAX_NUDGE:,.0f} in size")
+    return values + shift

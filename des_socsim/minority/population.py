@@ -1,0 +1,98 @@
+"""The agents' weights and states, between the order that users see and the one that kernels do."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from des_socsim.minority.lanes import LANES, TILE, aligned_zeros
+from des_socsim.minority.network import (
+    OTHER_INPUTS,
+    Network,
+    Wiring,
+    hidden_at,
+    input_row,
+    output_at,
+    output_row,
+    whole_tiles,
+)
+from des_socsim.minority.parameters import MinorityParams
+
+Selection = int | slice | np.ndarray
+EVERYONE = slice(None)
+
+
+class Population:
+    """Agents with `weights` of shape (agents, weights) and `states` of (agents, hidden + 1).
+
+    A row of weights has, for each hidden unit, those from the context units, the agent's own
+    output, the stimulus and the bias; then those into the output, and its bias. A state is the
+    hidden units and then the output.
+    """
+
+    def __init__(self, params: MinorityParams, weights: np.ndarray, states: np.ndarray) -> None:
+        agents, wiring = len(weights), _wiring(params)
+        blocks = -(-agents // LANES)
+        self._weight_rows, self.state_places = _layout(agents, params.hidden)
+        self._blocks, self._lanes = np.divmod(np.arange(agents)[:, np.newaxis], LANES)
+        state_rows = output_at(wiring, blocks, whole_tiles(blocks))
+        self.network = Network(
+            wiring,
+            params.beta,
+            agents,
+            weights=aligned_zeros(blocks, output_row(wiring, whole_tiles(params.hidden))),
+            state=aligned_zeros(state_rows),
+            scratch=aligned_zeros(state_rows),
+        )
+        self.set_weights(weights)
+        self.set_states(states)
+
+    def retune(self, params: MinorityParams) -> None:
+        """Take over a new gain, or links that were cut or restored."""
+        self.network = self.network._replace(wiring=_wiring(params), beta=params.beta)
+
+    def weights(self, agents: Selection = EVERYONE) -> np.ndarray:
+        return self.network.weights[self._blocks[agents], self._weight_rows, self._lanes[agents]]
+
+    def set_weights(self, weights: np.ndarray, agents: Selection = EVERYONE) -> None:
+        self.network.weights[self._blocks[agents], self._weight_rows, self._lanes[agents]] = weights
+
+    def states(self, agents: Selection = EVERYONE) -> np.ndarray:
+        return self.network.state.take(self.state_places[agents])
+
+    def set_states(self, states: np.ndarray, agents: Selection = EVERYONE) -> None:
+        self.network.state.put(self.state_places[agents], states)
+
+    def overwrite(self, agent: int, values: Mapping[str, Any]) -> None:
+        """Give one agent the "state" or "weights" that an intervention lists."""
+        if "state" in values:
+            self.set_states(values["state"], agent)
+        if "weights" in values:
+            self.set_weights(values["weights"], agent)
+
+
+def _wiring(params: MinorityParams) -> Wiring:
+    return Wiring(params.hidden, params.context, params.self_feedback)
+
+
+@lru_cache(maxsize=4)
+def _layout(agents: int, hidden: int) -> tuple[np.ndarray, np.ndarray]:
+    """The row of each weight in its block, and the flat place of each agent's each unit."""
+    wiring = Wiring(hidden, True, True)
+    weight_rows = [
+        input_row(wiring, unit - unit % TILE, source) + unit % TILE
+        for unit in range(hidden)
+        for source in range(hidden + OTHER_INPUTS)
+    ]
+    weight_rows += [output_row(wiring, unit) for unit in (*range(hidden), -1)]
+    blocks = -(-agents // LANES)
+    state_rows = [
+        [
+            *(hidden_at(wiring, block, unit) for unit in range(hidden)),
+            output_at(wiring, blocks, block),
+        ]
+        for block in range(blocks)
+    ]
+    block_of, lane_of = np.divmod(np.arange(agents), LANES)
+    return np.array(weight_rows), np.array(state_rows)[block_of] * LANES + lane_of[:, np.newaxis]

@@ -1,0 +1,182 @@
+"""Rebuilding the agents' full states in any turn, from that turn's starting weights and states."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from des_socsim.errors import InputError
+from des_socsim.minority.lanes import LANES, aligned_zeros
+from des_socsim.minority.parameters import MinorityParams
+from des_socsim.minority.play import Steps, play
+from des_socsim.minority.population import Population
+from des_socsim.minority.recording import Recording, checked_index, checked_sides, told_before
+from des_socsim.model import MAX_RECORDING_BYTES
+from des_socsim.trace import Trace
+
+GROUP = 15 * LANES  # agents replayed together: given the stimulus, they do not interact
+PASSAGE_BYTES = 2**19  # of states, which then stay in the cache
+
+
+class ReplayError(InputError):
+    """A trace's starting weights and states do not lead to the series that it stores."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Replay:
+    """One turn in full. Entry t of each array is from step t."""
+
+    turn: int
+    agents: tuple[int, ...]
+    stimulus: np.ndarray  # (steps,): what the agents heard, the side of the step before
+    states: np.ndarray  # (steps, agents, hidden + 1): the hidden units, then the output
+
+    @property
+    def hidden(self) -> np.ndarray:
+        """(steps, agents, hidden)"""
+        return self.states[..., :-1]
+
+    @property
+    def outputs(self) -> np.ndarray:
+        """(steps, agents)"""
+        return self.states[..., -1]
+
+    @property
+    def moves(self) -> np.ndarray:
+        """(steps, agents), as −1 and +1"""
+        return np.where(self.outputs >= 0, np.int8(1), np.int8(-1))
+
+    def __repr__(self) -> str:
+        steps, agents, units = self.states.shape
+        return f"<Replay of turn {self.turn}: {steps} steps × {agents} agents × {units} units>"
+
+
+def replay(
+    trace: Trace,
+    turn: int,
+    agents: int | Iterable[int] | None = None,
+    *,
+    stimulus: ArrayLike | None = None,
+) -> Replay:
+    """The states of some agents, or of all, at every step of a turn, bit for bit as they were.
+
+    Interventions are repeated. If the result is not what the trace stores, `ReplayError` is raised.
+    With `stimulus`, the same agents are told this series of sides in place of the real one, which
+    shows what they would have done; it repeats if the turn is longer.
+    """
+    recorded = RecordedTurn(trace, turn, stimulus)
+    count, steps, units = recorded.params.agents, recorded.params.steps, recorded.params.hidden + 1
+    wanted = (
+        range(count) if agents is None else agents if isinstance(agents, Iterable) else [agents]
+    )
+    chosen = np.array([checked_index("agent", agent, count) for agent in wanted], int)
+    if (size := steps * len(chosen) * units * 8) > MAX_RECORDING_BYTES:
+        raise InputError(
+            f"the states of {len(chosen):,} agents would take {size / 2**30:,.1f} GiB, and the "
+            f"limit is {MAX_RECORDING_BYTES // 2**30}; choose some with agents="
+        )
+    states = np.empty((steps, len(chosen), units))
+    for first in np.unique(chosen // GROUP * GROUP).tolist():
+        columns = np.flatnonzero((first <= chosen) & (chosen < first + GROUP))
+        for start, population, passage in recorded.passages(first):
+            places = population.state_places[chosen[columns] - first]
+            flat = passage.reshape(len(passage), -1)
+            states[start : start + len(passage), columns] = flat.take(places, axis=1)
+    return Replay(recorded.turn, tuple(chosen.tolist()), recorded.heard, states)
+
+
+def game_parameters(trace: Trace) -> MinorityParams:
+    """The parameters at the start of a trace, which is checked to be a whole minority game."""
+    if not isinstance(trace, Trace) or trace.model != "minority":
+        kind = f"a trace of {trace.model}" if isinstance(trace, Trace) else type(trace).__name__
+        raise InputError(f"this needs a trace of the minority game, not {kind}")
+    params = MinorityParams.of(trace.parameters)
+    expected = Recording(params, "macro" if trace.omitted else "micro", "supplied" in trace.arrays)
+    for name, like in expected.arrays.items():
+        shape = (len(trace["minority"]), *like.shape[1:])
+        if (trace[name].shape, trace[name].dtype) != (shape, like.dtype):
+            raise InputError(f"this trace is damaged: {name} does not fit its parameters")
+    return params
+
+
+class RecordedTurn:
+    """One turn of a trace, ready to be played again."""
+
+    def __init__(self, trace: Trace, turn: int, stimulus: ArrayLike | None = None) -> None:
+        params = game_parameters(trace)
+        self.trace, self.turn = trace, checked_index("turn", turn, len(trace["minority"]))
+        self.factual = stimulus is None
+        start = self.turn * params.steps
+
+        settings: dict[str, Any] = {}
+        self.interventions: dict[int, list[dict[str, Any]]] = defaultdict(list)
+        for change in trace.interventions:
+            step = math.ceil(change["time"]) - start  # the first step that it bears on
+            if step <= 0:  # a nudge before the turn is in its starting weights and states
+                settings |= change.get("set", {})
+            elif step <= params.steps:
+                self.interventions[step].append(change)
+        self.params = params.replace(**settings) if settings else params
+
+        told = trace["supplied" if "supplied" in trace.arrays else "minority"]
+        sides = told[self.turn] if stimulus is None else checked_sides(stimulus)
+        self._told = np.resize(sides, params.steps)
+        self.heard = np.insert(self._told[:-1], 0, int(told_before(told, start)))
+        self._check_winners()
+
+    def passages(
+        self, first_agent: int, cuts: Iterable[int] = ()
+    ) -> Iterator[tuple[int, Population, np.ndarray]]:
+        """Play GROUP agents, and yield (first step, agents, packed states) a few steps at a time.
+
+        A passage also ends at each intervention and each of `cuts`. The next one overwrites it.
+        """
+        group, params = slice(first_agent, first_agent + GROUP), self.params
+        weights, states = (self.trace[name][self.turn, group] for name in ("weights", "states"))
+        population = Population(params, weights, states)
+        blocks, state = len(population.network.weights), population.network.state
+        length = max(min(PASSAGE_BYTES // state.nbytes, params.steps), 1)
+        history = aligned_zeros(length, len(state))
+        sides, winners = np.empty(length, np.int8), np.empty(length, np.int32)
+        moves = np.empty((params.steps, blocks), np.uint8)
+
+        bounds = {*range(0, params.steps, length), *cuts, *self.interventions, params.steps}
+        for start, stop in pairwise(sorted(bounds)):
+            count, told = stop - start, self._told[start:stop]
+            steps = Steps(sides[:count], winners[:count], told, moves[start:stop], history[:count])
+            play(population.network, float(self.heard[start]), steps)
+            yield start, population, steps.states
+            for change in self.interventions.get(stop, ()):
+                if "set" in change:
+                    params = params.replace(**change["set"])
+                    population.retune(params)
+                elif 0 <= change["agent"] - first_agent < GROUP:
+                    population.overwrite(change["agent"] - first_agent, change)
+        if self.factual:
+            self._check_outcome(group, moves, population.states())
+
+    def _check_winners(self) -> None:
+        plus = np.einsum("ij->i", np.bitwise_count(self.trace["moves"][self.turn]), dtype=np.int32)
+        winners, side = self.trace["winners"][self.turn], self.trace["minority"][self.turn]
+        wrong = np.where(side > 0, winners, self.params.agents - winners) != plus
+        if wrong.any():
+            raise self._failure(f"the side and winners of step {wrong.argmax()}")
+
+    def _check_outcome(self, group: slice, moves: np.ndarray, states: np.ndarray) -> None:
+        stored = self.trace["moves"][self.turn, :, group.start // LANES : group.stop // LANES]
+        if not np.array_equal(moves, stored):
+            raise self._failure(f"the moves of step {(moves != stored).any(axis=1).argmax()}")
+        following = self.trace["states"][self.turn + 1 :, group]
+        if len(following) and not np.array_equal(states, following[0]):
+            raise self._failure("the states at its end")
+
+    def _failure(self, what: str) -> ReplayError:
+        return ReplayError(
+            f"replaying turn {self.turn} does not reproduce {what}; the trace was altered, or "
+            f"made with other arithmetic (by des-socsim {self.trace.version}): run it again"
+        )
