@@ -105,7 +105,6 @@ def _parse(text: str, layout: Layout) -> pd.DataFrame:
                 skipinitialspace=True,
                 keep_default_na=False,
                 na_values=MISSING,
-                float_precision="round_trip",
             )
     except pd.errors.ParserWarning:
         raise _too_many_cells(layout.first_row, width) from None

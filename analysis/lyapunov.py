@@ -1,0 +1,38 @@
+"""`python -m analysis.lyapunov FILE`: the largest Lyapunov exponent of every series in a file."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from analysis.options import series_options
+from des_socsim.lazy import lazy_exports
+from des_socsim.terminal import run_command
+
+if TYPE_CHECKING:
+    from analysis.dynamics.exponent import largest_lyapunov as largest_lyapunov
+
+__getattr__ = lazy_exports(__name__, {"largest_lyapunov": "analysis.dynamics.exponent"})
+
+
+@click.command(no_args_is_help=True)
+@series_options
+@click.option("--joint", is_flag=True, help="Take the columns as the variables of one state.")
+@click.option("--dimension", type=click.IntRange(min=1), help="Delayed copies in a state.")
+@click.option("--delay", type=click.IntRange(min=1), help="Samples between those copies.")
+@click.option("--theiler", type=click.IntRange(min=0), help="Least samples between neighbours.")
+@click.option("--smoothing", type=click.IntRange(min=1), help="Width of a moving average.")
+def command(**options: Any) -> None:
+    """Estimate the largest Lyapunov exponent of each series in FILE, in nats.
+
+    FILE is a trace, any .npz or .npy, or delimited text. The embedding is chosen for each series,
+    unless options set it. Noise has no exponent. For a trace of the minority game the exponents
+    are exact, from the agents' own equations.
+    """
+    from analysis.survey.command import run_survey
+    from analysis.survey.exponents import lyapunov_of_file
+
+    run_survey(lyapunov_of_file, **options)
+
+
+if __name__ == "__main__":
+    run_command(command, "analysis.lyapunov")

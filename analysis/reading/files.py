@@ -1,0 +1,59 @@
+"""Any file of series: a trace, NumPy arrays, or delimited text."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from analysis.reading.arrays import load_arrays, series_of_arrays
+from analysis.reading.measured import Dataset, Selection
+from des_socsim.archive import is_archive
+from des_socsim.errors import InputError
+from des_socsim.files import PathLike
+from des_socsim.trace import Trace, load_trace
+
+
+def read_source(source: Any, selection: Selection) -> Dataset | Trace:
+    """The series of a file or a pandas table. A trace is returned whole."""
+    if isinstance(source, Trace):
+        return source
+    if hasattr(source, "columns"):
+        return _of_frame(source, selection)
+    path = Path(source)
+    if path.exists() and not path.is_file():
+        raise InputError(f"cannot read {path}: it is a folder or a stream; give a file")
+    with path.open("rb") as file:
+        start = file.read(6)  # the content decides, not the name
+    if not start.startswith((b"PK\x03\x04", b"PK\x05\x06", b"\x93NUMPY")):
+        from analysis.reading.table import read_table
+
+        frame = read_table(path, decimal=selection.decimal, strict=False)
+        with _naming(path):
+            return _of_frame(frame, selection)
+    if is_archive(path):
+        return load_trace(path)
+    with _naming(path):
+        arrays = load_arrays(path)
+        only = next(iter(arrays.values()))
+        if len(arrays) > 1 or only is None or not only.dtype.names or only.ndim != 1:
+            return series_of_arrays(arrays, selection)
+        import pandas as pd
+
+        flat = [name for name in only.dtype.names if only[name].ndim == 1]
+        dataset = _of_frame(pd.DataFrame({name: only[name] for name in flat}), selection)
+        return replace(dataset, notes=[f"{len(only):,} records", *dataset.notes])
+
+
+def _of_frame(frame: Any, selection: Selection) -> Dataset:
+    from analysis.reading.frames import series_of_frame  # arrays and traces need no pandas
+
+    return series_of_frame(frame, selection)
+
+
+@contextmanager
+def _naming(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"cannot read {path}: {error}") from None

@@ -1,0 +1,61 @@
+"""The series in a trace: the society's own, and its agents'."""
+
+import numpy as np
+
+from analysis.reading.measured import Dataset, Measured, Selection
+from analysis.reading.names import find_column
+from analysis.reading.timeline import Timeline
+from des_socsim.errors import InputError
+from des_socsim.trace import Trace
+
+
+def series_of_trace(trace: Trace, selection: Selection, agent: int | None = None) -> Dataset:
+    """The macro series or, given an `agent`, that agent's micro series."""
+    notes = [f"a trace of {trace.model}, seed {trace.seed}"]
+    if count := len(trace.interventions):
+        notes.append(f"the run was changed on the way, by {count} intervention{'s' * (count > 1)}")
+    if agent is None:
+        series = [_series(trace, name, selection) for name in picked(trace, selection, "macro")]
+        return Dataset(series, notes)
+    names = picked(trace, selection, "micro")
+    if not names:
+        raise InputError("--agent needs agents' series; record them with --record micro")
+    agents = trace[names[0]].shape[1]
+    if not 0 <= agent < agents:
+        raise InputError(f"agent is {agent}; this trace has agents 0 to {agents - 1}")
+    return Dataset([_series(trace, name, selection, agent) for name in names], notes)
+
+
+def picked(trace: Trace, selection: Selection, level: str) -> list[str]:
+    """The names of the selected series of one level, "macro" or "micro"."""
+    selection.refuse(
+        "a trace", time="--time", group="--group", time_axis="--time-axis", decimal="--decimal"
+    )
+    levels = {
+        name: about.level
+        for name, about in trace.series.items()
+        if about.kind != "index" and (about.level, len(about.axes)) in (("macro", 1), ("micro", 2))
+    }
+    for name in selection.columns:
+        if name in trace.omitted:
+            trace[name]  # raises, and says how to record it
+    names = [find_column(name, levels, "series") for name in selection.columns] or list(levels)
+    return [name for name in names if levels[name] == level]
+
+
+def is_symbolic(trace: Trace, name: str, selection: Selection) -> bool:
+    """Whether the trace, or the user, says that a series holds symbols."""
+    asked = {find_column(other, trace, "series") for other in selection.symbolic}
+    return trace.series[name].kind == "symbolic" or name in asked
+
+
+def _series(trace: Trace, name: str, selection: Selection, agent: int | None = None) -> Measured:
+    values = trace[name] if agent is None else trace[name][:, agent]
+    axis = trace.series[name].axes[0]
+    return Measured(
+        name,
+        np.ascontiguousarray(values),
+        Timeline(axis, np.arange(len(values)), unit=axis),
+        symbolic=is_symbolic(trace, name, selection),
+        group="" if agent is None else f"agent {agent}",
+    ).unbroken(longest=selection.longest_stretch)

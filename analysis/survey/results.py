@@ -1,0 +1,109 @@
+"""The findings for a whole file, as text, JSON, tables or a figure."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from analysis.dynamics.results import Readable
+from analysis.reading.names import find_column
+from analysis.survey.findings import ExponentFinding, Finding, Tally
+from analysis.survey.text import Row, text_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+LABELS = ("fixed", "periodic", "quasiperiodic", "chaotic", "stochastic", "undecided", "unusable")
+MANY = 10  # runs or agents of one column, from which their regimes are also tallied
+
+
+@dataclass(frozen=True, repr=False)
+class Survey(Readable):
+    """The findings for every series that was read. Index it by a series' name."""
+
+    findings: Sequence[Finding | ExponentFinding]
+    notes: Sequence[str]
+    """How the input was read."""
+    agents: Sequence[Tally] = ()
+    """For a trace, the regimes of its agents."""
+    run: dict[str, Any] | None = None
+    """For a trace, its model and seed."""
+
+    def __len__(self) -> int:
+        return len(self.findings)
+
+    def __iter__(self) -> Iterator[Finding | ExponentFinding]:
+        return iter(self.findings)
+
+    def __getitem__(self, name: str) -> Finding | ExponentFinding:
+        by_name = {finding.series.name: finding for finding in self}
+        return by_name[find_column(name, by_name, "series")]
+
+    def __str__(self) -> str:
+        tables = self._rows()
+        titled = len(tables) > 1
+        parts = [f"{title}\n" * titled + text_table(rows) for title, rows in tables.items()]
+        faults = [f"unusable {one.series}: {one.problem}" for one in self.agents if one.problem]
+        return "\n\n".join(parts + (["\n".join(faults)] if faults else []))
+
+    __repr__ = __str__
+
+    def to_json(self) -> Any:
+        """A list with an object a series. For a trace it is the "series" of an outer object."""
+        series = [finding.to_json() for finding in self]
+        if self.run is None:
+            return series
+        return self.run | {"series": series, "agents": [tally.to_json() for tally in self.agents]}
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row a series, with the fields of `to_json`."""
+        import pandas as pd
+
+        rows = [finding.to_json() for finding in self]
+        return pd.DataFrame(rows).set_index("series") if rows else pd.DataFrame()
+
+    def tables(self) -> dict[str, "pd.DataFrame"]:
+        """The printed tables by their titles, with text in every cell."""
+        import pandas as pd
+
+        frames = {title: pd.DataFrame(rows).fillna("") for title, rows in self._rows().items()}
+        return {title: frame.set_index("series") for title, frame in frames.items()}
+
+    def figure(self) -> "Figure":
+        """The diagnostic figures of a few series, or an overview of many."""
+        from analysis.figures.series_sheet import survey_sheet
+
+        return survey_sheet(self)
+
+    def _rows(self) -> dict[str, list[Row]]:
+        tables = {
+            "Series": [finding.row() for finding in self],
+            "Regimes of each column": _tally_rows(self._columns(), "count"),
+            "Regimes of the agents": _tally_rows(self.agents, "agents"),
+        }
+        return {title: rows for title, rows in tables.items() if rows}
+
+    def _columns(self) -> list[Tally]:
+        counts: dict[str, Counter[str]] = {}
+        for finding in self:
+            if isinstance(finding, Finding):
+                counts.setdefault(finding.series.column, Counter())[finding.result.label] += 1
+        return [
+            Tally(column, labels.total(), labels.total(), dict(labels))
+            for column, labels in counts.items()
+            if labels.total() >= MANY
+        ]
+
+
+def _tally_rows(tallies: Sequence[Tally], heading: str) -> list[Row]:
+    labels = [label for label in LABELS if any(label in tally.labels for tally in tallies)]
+    return [
+        {
+            "series": tally.series,
+            heading: f"{tally.counted:,}"
+            + f" of {tally.agents:,}" * (tally.counted < tally.agents),
+            **{label: f"{tally.labels.get(label, 0):,}" for label in labels},
+        }
+        for tally in tallies
+    ]
