@@ -26,7 +26,7 @@ class Panel(NamedTuple):
 
 
 def study_panels(study: StudyAnalysis, heat_map: tuple[str, str] | None = None) -> list[Panel]:
-    """`heat_map` names the map's parameters, by default those that bound the best regions most."""
+    """`heat_map` names the map's parameters, by default those that bound a dense region most."""
     sample, regions, clusters = study.sample, study.regions, study.clusters
     panels = []
     if regions:
@@ -65,10 +65,7 @@ def study_sheet(study: StudyAnalysis, heat_map: tuple[str, str] | None = None) -
 
 def _telling_parameters(regions: Regions) -> tuple[str, ...]:
     sample = regions.sample
-    names = [
-        condition.parameter
-        for region in regions.regions[:2]
-        for condition in sorted(region.conditions, key=lambda c: c.holds(sample.rows).mean())
-    ]
+    best = sorted(regions.regions[:3], key=lambda region: -region.overall.density)
+    names = [condition.parameter for region in best for condition in region.conditions]
     chosen = list(dict.fromkeys([*names, *sample.parameters]))[:2]
     return tuple(name for name in sample.parameters if name in chosen)

@@ -8,7 +8,7 @@ from analysis.figures.style import BLUE, GREY, ORANGE, axes_or_new, plain
 from analysis.space.regions import Regions
 from analysis.space.tree import Node
 
-LINES = 33
+LINES = 41
 _OUTLINE_WIDTH = 2.2  # in widths of a full bar
 
 
@@ -52,12 +52,12 @@ def plot_tree(regions: Regions, ax: Axes | None = None, *, lines: int = LINES) -
 
 
 def outline(regions: Regions, lines: int = LINES) -> list[Node]:
-    """The nodes to draw, in order. Those above the richest wanted leaves are opened first."""
+    """The nodes to draw, in order. Those with most hits in wanted leaves are opened first."""
     tree = regions.tree
     promise: dict[int, float] = {}
     for node in reversed(tree.nodes):
         hits = node.counts[tree.classes.index(node.label)] * (node.label in regions.target.wanted)
-        promise[node.index] = max((promise[child] for child in node.children), default=hits)
+        promise[node.index] = sum([promise[child] for child in node.children] or [hits])
     by_index = {node.index: node for node in tree.nodes}
     shown, folded = {0}, [tree.nodes[0]]
     while folded:

@@ -88,6 +88,8 @@ class Clusters(Described):
             quality = "are well apart" if silhouette >= _CLEAR else "are only weakly separated"
             sentence += f", which {quality} (silhouette {silhouette:.2f})."
         sentences = [sentence]
+        if silhouette < _WEAK and not self.sample.is_climb:
+            return sentences  # any marks would only show where k-means happened to cut
         for cluster, size in enumerate(self.sizes.tolist(), 1):
             marks = self.marks(cluster)
             sentence = f"Cluster {cluster} ({size:,} point{'s' * (size != 1)}) has "

@@ -166,27 +166,31 @@ def find_regions(
     if len(shares) < 2:
         raise _one_class(sample, target)
 
-    replicates = len(units) / sample.point_count
     if min_leaf is None:
-        min_leaf = max(2, round(np.sqrt(len(labels)) / 4))
-    # Counting plain errors would prune every region where a rare class is dense but not the
-    # majority. The square root puts the bar halfway, in log odds, between base rate and majority.
-    costs = np.sqrt(shares.max() / shares) if target.rule else None
-    if costs is not None:
-        costs = {label: costs[label] for label in target.wanted}
+        min_leaf = max(2, round(np.sqrt(len(labels)) / 2))
+    bars = {label: _bar(shares[label]) for label in target.wanted if label in shares}
+    # Counting plain errors would prune every region where a rare class is dense but no majority.
+    costs = {label: (1 - bar) / bar for label, bar in bars.items()} if target.rule else None
     tree = fit_tree(inputs, labels, min_leaf=min_leaf, confidence=confidence, costs=costs)
 
     regions = []
-    for label in (label for label in target.wanted if label in shares):
+    for label, bar in bars.items():
         is_hit = target.labels == label
-        for rule in extract_rules(tree, inputs, is_hit[~is_held_out], label, replicates):
+        for rule in extract_rules(tree, inputs, is_hit[~is_held_out], label, bar):
             inside = all_hold(rule, sample.rows)
             regions.append(_measure(label, rule, inside, is_hit, is_held_out, units))
-    if len(target.wanted) > 1:
-        regions.sort(key=lambda region: -region.fitted.hits)
+    regions.sort(key=lambda region: bars[region.label] * region.fitted.count - region.fitted.hits)
     right = tree.predict(sample.inputs[is_held_out]) == target.labels[is_held_out]
     accuracy = float(right.mean()) if len(right) else nan
     return Regions(tuple(regions), tree, target, sample, is_held_out, accuracy)
+
+
+def _bar(base_rate: float) -> float:
+    """The density from which a part of the space counts as a region: 25% for the top tenth.
+
+    It is a sixth of the way from the base rate to certainty, and less for a very rare class.
+    """
+    return min(base_rate + (1 - base_rate) / 6, np.sqrt(base_rate))
 
 
 def _hold_out(units: np.ndarray, share: float, seed: int) -> np.ndarray:

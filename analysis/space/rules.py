@@ -1,85 +1,82 @@
-"""From the leaves of a tree to a few short rules, in the manner of Quinlan (1993, chapter 5).
+"""From the leaves of a tree to a few short rules.
 
-The path to a leaf includes tests that only set other regions aside, or that fit noise. Without
-them, the pieces into which the tree cut one region come together again.
+The path to a leaf includes tests that only set other regions aside, or that fit noise, so one
+region comes out of the tree in many pieces. As in C4.5's rule generator (Quinlan 1993, chapter 5)
+such tests are dropped. Here a rule may also take up a test from elsewhere in the tree, and it is
+judged by its surplus: the hits that it has beyond a given density.
 """
 
 from functools import cache
+from math import inf
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from analysis.space.conditions import Condition, merged
 from analysis.space.tree import Tree
 
-_MOST_LEAVES = 200
-_SIGNIFICANT = 1e-3  # strict, because the tree chose each test from hundreds
-_HARMLESS = 0.85  # dropping a test may thin the region to this share of its density, no further
-_NEW_SHARE = 0.25  # of a rule's hits must lie outside the rules ranked above it
+Rule = tuple[Condition, ...]
+
+_MOST_LEAVES, _MOST_TESTS = 40, 200
+_MOST_ROWS = 2**17  # enough to place any side of a region
+_DISCOUNT = 0.95  # each test must earn a twentieth of the rule's surplus
+_NEW_SHARE = 0.25  # of a rule's surplus must lie outside the rules ranked above it
 
 
 def extract_rules(
-    tree: Tree, inputs: pd.DataFrame, is_hit: np.ndarray, label: Any, replicates: float
-) -> list[tuple[Condition, ...]]:
-    """The rules for one class, each with the most hits that those before it do not have.
+    tree: Tree, inputs: pd.DataFrame, is_hit: np.ndarray, label: Any, bar: float
+) -> list[Rule]:
+    """The rules for one class whose density is above `bar`, without those that repeat others.
 
-    Sets of rows are packed eight to a byte, so that a million rows take microseconds to count.
+    Sets of rows are packed eight to a byte, so that counting one takes microseconds.
     """
+    if len(inputs) > _MOST_ROWS:
+        kept = np.random.default_rng(0).choice(len(inputs), _MOST_ROWS, replace=False)
+        inputs, is_hit = inputs.iloc[kept], is_hit[kept]
     hits, everything = np.packbits(is_hit), np.packbits(np.ones(len(inputs), bool))
+    position = tree.classes.index(label)
+    leaves = [leaf for leaf in tree.leaves if leaf.label == label and leaf.path]
+    leaves = sorted(leaves, key=lambda leaf: -leaf.counts[position])[:_MOST_LEAVES]
+    tests = list(dict.fromkeys(test for leaf in leaves for test in leaf.path))[:_MOST_TESTS]
 
     @cache
-    def meeting(condition: Condition) -> np.ndarray:
-        return np.packbits(condition.holds(inputs))
+    def meeting(test: Condition) -> np.ndarray:
+        return np.packbits(test.holds(inputs))
 
-    def inside(conditions: tuple[Condition, ...]) -> np.ndarray:
-        return np.bitwise_and.reduce([everything, *map(meeting, conditions)])
+    def inside(rule: Rule) -> np.ndarray:
+        return np.bitwise_and.reduce([everything, *map(meeting, rule)])
 
-    def tally(conditions: tuple[Condition, ...]) -> tuple[int, int]:
-        rows = inside(conditions)
-        return _size(rows & hits), _size(rows)
+    def surplus(rows: np.ndarray) -> Any:
+        found, count = (np.bitwise_count(x).sum(-1, np.int64) for x in (rows & hits, rows))
+        return found - bar * count
 
-    def shortened(rule: tuple[Condition, ...]) -> tuple[Condition, ...]:
-        while len(rule) > 1:
-            narrow = tally(rule)
-            wider = [rule[:i] + rule[i + 1 :] for i in range(len(rule))]
-            doubts = [_doubt(narrow, tally(option), replicates) for option in wider]
-            if max(doubts) < _SIGNIFICANT:
-                break
-            rule = wider[int(np.argmax(doubts))]
-        return merged(rule)
+    def score(rule: Rule) -> float:
+        return surplus(inside(rule)) * _DISCOUNT ** len(rule) if rule else -inf
 
-    position = tree.classes.index(label)
-    leaves = [leaf for leaf in tree.leaves if leaf.label == label and leaf.counts.any()]
-    leaves.sort(key=lambda leaf: -leaf.counts[position])
-    rules = [shortened(leaf.path) for leaf in leaves[:_MOST_LEAVES] if leaf.path]
-    found = {rule: inside(rule) & hits for rule in rules}
+    @cache
+    def with_best_test(rule: Rule) -> Rule:
+        return (*rule, tests[surplus(all_tests & inside(rule)).argmax()])
 
-    ranked, unclaimed = [], hits
-    while found:
-        best = max(found, key=lambda rule: _size(found[rule] & unclaimed))
-        ranked.append(best)
-        unclaimed = unclaimed & ~found.pop(best)
-        found = {
-            rule: rows
-            for rule, rows in found.items()
-            if _size(rows & unclaimed) >= _NEW_SHARE * _size(rows)
-        }
-    return ranked
+    @cache
+    def improved(rule: Rule) -> Rule:
+        """Drop, swap or add one test at a time for as long as that helps."""
+        shorter = [rule[:i] + rule[i + 1 :] for i in range(len(rule))]
+        best = max([rule, *shorter, *map(with_best_test, [*shorter, rule])], key=score)
+        return rule if best == rule else improved(best)
+
+    all_tests = np.array([meeting(test) for test in tests])
+    starts = [_without_looser(leaf.path) for leaf in leaves if leaf.counts.any()]
+    found = {rule: inside(rule) for rule in map(improved, starts)}
+    kept_rules, unclaimed = [], everything
+    for rule in sorted(found, key=score, reverse=True):
+        if surplus(found[rule] & unclaimed) >= _NEW_SHARE * surplus(found[rule]) > 0:
+            strictest_first = sorted(rule, key=lambda test: np.bitwise_count(meeting(test)).sum())
+            kept_rules.append(merged(strictest_first))
+            unclaimed = unclaimed & ~found[rule]
+    return kept_rules
 
 
-def _size(rows: np.ndarray) -> int:
-    return int(np.bitwise_count(rows).sum())
-
-
-def _doubt(narrow: tuple[int, int], wide: tuple[int, int], replicates: float) -> float:
-    """The chance that a test does nothing, from the (hits, rows) with it and without it."""
-    (hits, rows), (all_hits, all_rows) = narrow, wide
-    density, diluted = hits / rows, all_hits / all_rows
-    if diluted >= density:
-        return 1.0
-    if diluted < _HARMLESS * density:
-        return 0.0
-    variance = diluted * (1 - diluted) * (1 / rows - 1 / all_rows) * replicates
-    return special.ndtr((diluted - density) / np.sqrt(variance))
+def _without_looser(path: Rule) -> Rule:
+    """The last test of each side of each parameter, which implies those before it."""
+    return tuple({(test.parameter, test.high == inf): test for test in path}.values())
