@@ -13,9 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from des_socsim import InputError
+from des_socsim.explore import PAPER_SPACE, sample
 from des_socsim.explore.designs import MAX_RUNS, Sample
-from des_socsim.explore.spaces import PAPER_SPACE
-from des_socsim.explore.studies import sample
 
 SEED = 7
 

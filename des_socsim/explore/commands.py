@@ -1,5 +1,7 @@
 """The commands that make, continue and read studies."""
 
+import logging
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -128,7 +130,7 @@ def rerun(study: Path, run: int, record: str | None, out: Path | None, overwrite
 
     out = out or Path(f"run-{run}.npz")
     check_derived_path(study, out, overwrite=overwrite)
-    trace = studies.rerun(study, run, **{"record": record} if record else {})
+    trace = studies.rerun(study, run, record=record) if record else studies.rerun(study, run)
     trace.save(out, overwrite=overwrite)
     click.echo(trace)
     say(f"saved {out}")
@@ -166,28 +168,32 @@ def _start(
     from des_socsim.explore.spaces import load_space
 
     parameters = Simulation.named(model, {}).parameters
-    if space is None and not vary and model == "stereolab":
-        space = "paper"
-    held = chosen_values(parameters, None, settings)
-    varied = {}
-    for name, dimension in (read_variation(text, parameters) for text in vary):
-        if name in held or name in varied:
-            raise InputError(f"{parameters.label(name)} is given twice; keep one")
-        varied[name] = dimension
-    named = parameters.named(load_space(space)) if space is not None else {}
-    entries = chosen_values(parameters, config, ()) | named | varied | held
     if space is None and not vary:
-        raise InputError(f"{model} has no default space; say what to vary with --vary or --space")
+        if model != "stereolab":
+            raise InputError(f"{model} has no default space; say what to vary with --vary")
+        space = "paper"
+    entries = parameters.named(load_space(space or {}, for_grid=design == "grid"))
+    entries |= chosen_values(parameters, config, ())
+    given = chosen_values(parameters, None, settings)
+    for name, dimension in (read_variation(text, parameters) for text in vary):
+        if name in given:
+            raise InputError(f"{parameters.label(name)} is given twice; keep one")
+        given[name] = dimension
     start = getattr(studies, design)
-    return _see_through(lambda: start(model, entries, **options), options["out"])
+    return _see_through(lambda: start(model, entries | given, **options), options["out"])
 
 
 def _see_through(carry_out: Callable[[], Any], path: Path) -> int:
     """Carry a study out, print its summary, and return the exit status."""
+    # Dask logs a traceback on losing its scheduler, which we report in one line.
+    logging.getLogger("distributed.client").disabled = True
     try:
         study = carry_out()
     except KeyboardInterrupt:
-        say(f"interrupted; finished runs are kept: python -m des_socsim resume {path}")
+        if not path.exists():
+            raise
+        again = shlex.join(["python", "-m", "des_socsim", "resume", str(path)])
+        say(f"interrupted; finished runs are kept, and this continues them: {again}")
         return INTERRUPTED
     if study.failed == study.runs:
         raise InputError(f"every run in {path} failed; change the space, and start again")

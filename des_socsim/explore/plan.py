@@ -69,7 +69,7 @@ def make_plan(
     function = _function_of(model, lengths)
     if space is None and model != "stereolab":
         raise InputError(f"{name_of(function)} has no default space; pass one as space=...")
-    entries = load_space("paper" if space is None else space)
+    entries = load_space("paper" if space is None else space, for_grid=settings["method"] == "grid")
     if isinstance(function, Simulation):
         entries = function.complete(entries)
     if settings["method"] == "climb":

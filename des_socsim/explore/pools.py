@@ -2,11 +2,12 @@
 
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import closing, contextmanager, suppress
-from multiprocessing import Pipe
+from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection
 from typing import Any, Protocol
 
@@ -16,6 +17,7 @@ from des_socsim.explore.plan import Plan
 from des_socsim.explore.simulations import Simulation
 
 MAX_WORKERS = 1024
+FILES_A_WORKER = 10  # the ends of its pipes
 THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")
 
 
@@ -69,6 +71,7 @@ class Processes:
         self._packed = packed
         self._lifeline = Pipe(duplex=False)
         self._batches: dict[Any, set[Future[Report]]] = {}  # each executor's, until collected
+        _allow_open_files(256 + FILES_A_WORKER * workers)
         for _ in range(workers):
             self._add_executor()
 
@@ -113,10 +116,36 @@ class Processes:
             env={name: os.environ.get(name, limit) for name, limit in limits.items()},
         )
         self._batches[executor] = set()
+        with _ctrl_c_held_back():  # a worker inherits this, so its start-up is not interrupted
+            executor.submit(os.getpid)
 
     def _stop(self, executor: Any) -> None:
         del self._batches[executor]
         executor.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it later would let Ctrl-C through again
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _allow_open_files(count: int) -> None:
+    """Raise the usual soft limit, which a machine with many cores would pass."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < count:
+            with suppress(ValueError):  # past the hard limit
+                resource.setrlimit(resource.RLIMIT_NOFILE, (count, hard))
 
 
 def _worker_count(workers: int | None) -> int:

@@ -58,8 +58,12 @@ _FORMS = (
 )
 
 
-def load_space(space: SpaceLike) -> Space:
-    """A checked space from a mapping, a TOML file, or the name "paper" or "extended"."""
+def load_space(space: SpaceLike, *, for_grid: bool = False) -> Space:
+    """A checked space from a mapping, a TOML file, or the name "paper" or "extended".
+
+    A list gives choices. But except in a grid, many would mean a range by [0, 1], so a list of
+    two numbers is refused.
+    """
     if isinstance(space, str) and space in NAMED_SPACES:
         return dict(NAMED_SPACES[space])
     if isinstance(space, str | os.PathLike):
@@ -75,7 +79,7 @@ def load_space(space: SpaceLike) -> Space:
         if not isinstance(name, str):
             raise InputError(f"a parameter's name is text, not {name!r}")
         with naming(name):
-            checked[name] = _checked_entry(entry)
+            checked[name] = _checked_entry(entry, for_grid)
     return checked
 
 
@@ -96,19 +100,23 @@ def naming(subject: str) -> Iterator[None]:
         raise InputError(f"{subject}: {error}") from None
 
 
-def _checked_entry(entry: Any) -> Dimension | Value:
+def _checked_entry(entry: Any, for_grid: bool) -> Dimension | Value:
     if isinstance(entry, Dimension):
         return entry
     if isinstance(entry, Mapping):
         return _dimension_of_table(entry)
-    if isinstance(entry, tuple):
+    if isinstance(entry, tuple) or (_is_pair_of_numbers(entry) and not for_grid):
         raise InputError(
-            f"{entry} could be a range or choices; write Real(low, high), Integer(low, high) "
-            "or a list"
+            f"{entry} could be a range or choices; write Real(low, high), Integer(low, high) or "
+            f"Categorical([...]), which in TOML is {{ real = {list(entry)} }} and so on"
         )
     if isinstance(entry, list | range | np.ndarray):
         return Categorical(list(entry))
     return plain_value(entry)
+
+
+def _is_pair_of_numbers(entry: Any) -> bool:
+    return isinstance(entry, list) and [type(each) in (int, float) for each in entry] == [True] * 2
 
 
 def _dimension_of_table(table: Mapping[str, Any]) -> Dimension:

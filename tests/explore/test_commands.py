@@ -23,8 +23,9 @@ def run(line):
     return result
 
 
-def test_sample_then_resume_rerun_and_export():
-    result = run("sample stereolab --points 6 --set N=21 --set vg=1 --cycles 4 --workers 1")
+def test_sample_then_resume_rerun_and_export(tmp_path):
+    (tmp_path / "held.toml").write_text("vg = 1")
+    result = run("sample stereolab --points 6 --set N=21 --config held.toml --cycles 4 --workers 1")
     frame = load_study("study.db")
     assert f"cooperation: mean {frame['cooperation'].mean():.3f}" in result.stdout
     assert len(frame.attrs["parameters"]) == 16

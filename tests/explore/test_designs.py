@@ -40,7 +40,7 @@ def test_random_points_are_uniform_and_independent():
 
 def test_a_latin_hypercube_has_one_point_in_each_stratum():
     points = points_of(Sample(SQUARE, 1, "latin", 2500, 1))
-    assert (np.sort((points * 2500).astype(int), axis=0).T == np.arange(2500)).all()
+    assert (np.arange(2500) == np.sort((points * 2500).astype(int), axis=0).T).all()
     assert abs(np.corrcoef(points.T)[0, 1]) < 0.06
 
 

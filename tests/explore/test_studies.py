@@ -99,7 +99,7 @@ def test_another_study_is_refused_and_the_file_is_kept(path, finished, changes, 
 def test_points_that_the_design_no_longer_gives_are_noticed(path):
     edit(path, "DELETE FROM runs WHERE run > 50")
     edit(path, """UPDATE runs SET point = '[0.5,1,"a"]' WHERE run = 20""")
-    with pytest.raises(InputError, match="run 20 of .* is not the one"):
+    with pytest.raises(InputError, match=r"run 20 of .* is not the one"):
         start(path)
 
 
@@ -117,7 +117,7 @@ def test_overwrite_starts_afresh_and_other_files_are_safe(path, tmp_path):
     (tmp_path / "notes.db").write_text("notes")
     with pytest.raises(FileExistsError):
         start(tmp_path / "notes.db")
-    assert sorted(os.listdir(tmp_path)) == ["notes.db", "study.db"]
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["notes.db", "study.db"]
 
 
 def test_a_run_that_kills_its_worker_is_the_only_one_to_fail(tmp_path):
@@ -192,7 +192,7 @@ def test_unusable_requests_make_no_file(tmp_path):
         start(tmp_path / "s.db", space={"seed": Integer(1, 2)})
     with pytest.raises(InputError, match="workers is 0"):
         start(tmp_path / "s.db", workers=0)
-    assert not os.listdir(tmp_path)
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_study_file_never_chooses_the_code_to_run(path):

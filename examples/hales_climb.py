@@ -1,0 +1,46 @@
+"""Hales' second experiment (2002, §4.2): climb towards cooperation, and cluster the summits.
+
+Run it again after an interruption, and it continues.
+"""
+
+import argparse
+from pathlib import Path
+
+from analysis.figures.space_sheet import study_sheet
+from analysis.figures.style import check_figure_path, save_figure
+from analysis.space.summary import analyse_study
+from des_socsim.explore import climb, climb_winners
+
+FULL = {"climbs": 100, "steps": 100, "reruns": 10, "cycles": 100}
+QUICK = {"climbs": 12, "steps": 30, "reruns": 3, "cycles": 10}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=Path(), help="the folder to write to")
+    parser.add_argument("--overwrite", action="store_true", help="replace the figure")
+    size = parser.add_mutually_exclusive_group()
+    size.add_argument("--quick", action="store_true", help="12 short climbs (the default)")
+    size.add_argument("--full", action="store_true", help="the paper's 100 climbs of 100 steps")
+    args = parser.parse_args()
+    sizes = FULL if args.full else QUICK
+    args.out.mkdir(parents=True, exist_ok=True)
+    path = args.out / f"hales-climb-{sizes['climbs']}.db"
+    figure = path.with_suffix(".png")
+    check_figure_path(figure, overwrite=args.overwrite)
+
+    runs = climb("stereolab", "extended", seed=1, out=path, **sizes).to_frame()
+    winners = climb_winners(runs)
+    print(f"{(winners['cooperation'] == 1).sum()} of {len(winners)} climbs reach ", end="")
+    print("full cooperation (the paper: 39 of 100)")
+    print(f"the winners score {winners['cooperation'].mean():.3f} on average, ", end="")
+    print(f"and {winners['rerun_mean'].mean():.3f} on new seeds")
+
+    # The paper puts the climbs that reach 1 into five clusters. Short climbs seldom get there.
+    found = analyse_study(runs, k=5, at_least=1.0) if args.full else analyse_study(runs)
+    print(f"\n{found}")
+    save_figure(study_sheet(found), figure, overwrite=args.overwrite)
+
+
+if __name__ == "__main__":
+    main()
