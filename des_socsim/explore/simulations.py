@@ -32,15 +32,18 @@ def _last_turn(trace: Trace) -> tuple[float, ...]:
 class BuiltIn:
     """What a study must know about one of the package's models."""
 
-    class_name: str
+    class_name: str  # named and not imported, since a study needs only one model
+    parameters_name: str
     unit: str  # what its `run` counts
     outcomes: tuple[str, ...]
     measure: Callable[[Trace], tuple[float, ...]]
 
 
 BUILT_IN = {
-    "stereolab": BuiltIn("StereoLab", "cycles", ("cooperation",), _last_cycle),
-    "minority": BuiltIn("MinorityGame", "turns", ("winning", "switching"), _last_turn),
+    "stereolab": BuiltIn("StereoLab", "StereoLabParams", "cycles", ("cooperation",), _last_cycle),
+    "minority": BuiltIn(
+        "MinorityGame", "MinorityParams", "turns", ("winning", "switching"), _last_turn
+    ),
 }
 
 
@@ -69,7 +72,7 @@ class Simulation:
     @property
     def parameters(self) -> "type[Parameters]":
         module = import_module(f"des_socsim.{self.name}.parameters")
-        return getattr(module, f"{self.about.class_name}Params")
+        return getattr(module, self.about.parameters_name)
 
     @property
     def model_class(self) -> Any:

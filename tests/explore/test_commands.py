@@ -1,6 +1,7 @@
 import shlex
 
 import click
+import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -8,6 +9,7 @@ from click.testing import CliRunner
 from des_socsim import InputError, load_trace
 from des_socsim.explore.commands import COMMANDS
 from des_socsim.explore.load import load_study
+from des_socsim.minority.model import MinorityGame
 from des_socsim.stereolab.model import StereoLab
 
 
@@ -61,6 +63,16 @@ def test_the_stored_command_repeats_the_study(line):
     assert first["error"].isna().all()
     pd.testing.assert_frame_equal(again, first)
     assert again.attrs["fixed"] == first.attrs["fixed"]
+
+
+def test_the_minority_games_outcomes_are_those_of_its_last_turn():
+    run("grid minority --vary agents=11,21 --set steps=200 --turns 3 --workers 1")
+    row = load_study("study.db").to_dict("records")[1]
+    trace = MinorityGame({"agents": 21, "steps": 200}, seed=row["seed"]).run(3)
+    assert row["winning"] == pytest.approx(trace["winners"][2].mean() / 21)
+    assert row["switching"] == pytest.approx(np.mean(np.diff(trace["minority"][2]) != 0))
+    run("rerun study.db 1")
+    assert load_trace("run-1.npz") == trace
 
 
 def test_a_society_without_games_is_one_failed_row(tmp_path):
