@@ -70,6 +70,8 @@ class Job:
         except (Exception, SystemExit) as error:
             message = f"{type(error).__name__}: {error}"[:LONGEST_ERROR]
             return Result(None, message.encode(errors="backslashreplace").decode())
+        if returned is None:
+            return Result(None, "the function returned nothing; return a dict of outcomes")
         if hasattr(returned, "_asdict"):
             returned = returned._asdict()
         named = returned if hasattr(returned, "items") else {"outcome": returned}

@@ -30,8 +30,6 @@ def read_variation(text: str, parameters: "type[Parameters]") -> tuple[str, Dime
                 return name, Real(_number(low), _number(high))
             case [low, high, "log"]:
                 return name, Real(_number(low), _number(high), log=True)
-            case [low, high, "1"] if isinstance(_number(low) + _number(high), int):
-                return name, Integer(int(low), int(high))
             case [low, high, step]:
                 return name, Stepped(_number(low), _number(high), _number(step))
             case [choices] if choices:

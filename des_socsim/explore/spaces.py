@@ -101,10 +101,13 @@ def naming(subject: str) -> Iterator[None]:
 
 
 def _checked_entry(entry: Any, for_grid: bool) -> Dimension | Value:
+    if isinstance(entry, Mapping):
+        entry = _dimension_of_table(entry)
+    match entry:
+        case Stepped(int(low), int(high), int(1)):  # one name for one thing, so that studies match
+            return Integer(low, high)
     if isinstance(entry, Dimension):
         return entry
-    if isinstance(entry, Mapping):
-        return _dimension_of_table(entry)
     if isinstance(entry, tuple) or (_is_pair_of_numbers(entry) and not for_grid):
         raise InputError(
             f"{entry} could be a range or choices; write Real(low, high), Integer(low, high) or "

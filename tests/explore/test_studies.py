@@ -184,6 +184,13 @@ def test_unusable_outcomes_stop_the_study_at_once(tmp_path, returned, message):
     assert load_study(tmp_path / "s.db").empty
 
 
+def test_a_study_with_no_good_run_starts_afresh_once_the_model_is_mended(tmp_path):
+    forgetful = start(tmp_path / "s.db", lambda *_: None)
+    assert forgetful.failed == forgetful.runs
+    assert "returned nothing" in forgetful.to_frame()["error"][0]
+    assert start(tmp_path / "s.db", lambda *_: 1).failed == 0
+
+
 def test_unusable_requests_make_no_file(tmp_path):
     lock = threading.Lock()
     with pytest.raises(InputError, match="cannot be sent to a worker"):
