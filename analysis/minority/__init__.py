@@ -1,0 +1,1 @@
+"""Patterns, exact exponents and state machines in traces of the minority game."""

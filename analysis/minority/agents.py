@@ -1,0 +1,172 @@
+"""What each agent does in a turn: the regime of its moves, its exact exponents and its type."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.dynamics.repetition import MIN_CYCLES
+from analysis.dynamics.spectrum import LyapunovSpectrum, lyapunov_spectrum
+from analysis.minority.patterns import (
+    MAX_PERIOD,
+    REGIMES,
+    classifiable_parameters,
+    regime_numbers,
+    settled_periods,
+)
+from analysis.minority.tangent import LEAST_SLOPE, Tangents
+from des_socsim.compiled import entry
+from des_socsim.minority.lanes import LANES
+from des_socsim.minority.network import Network, output_at
+from des_socsim.minority.recording import checked_index
+from des_socsim.minority.replay import GROUP, RecordedTurn
+from des_socsim.trace import Trace
+
+TYPES = ("finite-state", "quasiperiodic", "chaotic", "driven")
+TRANSIENT = 1_000  # steps, or half of a short turn
+NEUTRAL = 0.005  # an exponent within this of zero counts as zero
+TOLERANCE = 1e-6  # outputs that differ by less count as the same
+MAX_JUDGED = 50_000  # steps at the end of a very long turn whose outputs are compared
+
+_BITS = np.uint8(0x80) >> np.arange(LANES, dtype=np.uint8)[:, np.newaxis]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AgentDynamics:
+    """Arrays with an entry for each agent, or for each turn and agent.
+
+    A period of 1 means fixed, and 0 aperiodic.
+    """
+
+    move_period: np.ndarray
+    output_period: np.ndarray
+    exponent: np.ndarray  # nats a step; −inf if the past has no effect at all
+
+    @property
+    def moves(self) -> np.ndarray:
+        """The regime of the moves: "fixed", "periodic" or "aperiodic"."""
+        return np.array(REGIMES)[regime_numbers(self.move_period)]
+
+    @property
+    def type(self) -> np.ndarray:
+        """One of TYPES. A driven agent is irregular only because its stimulus is."""
+        return np.array(TYPES)[self._type_numbers()]
+
+    def counts(self) -> dict[str, np.ndarray]:
+        """How many agents have each regime of moves, and each type."""
+        moves, types = regime_numbers(self.move_period), self._type_numbers()
+        return {
+            **{f"{name} moves": (moves == i).sum(axis=-1) for i, name in enumerate(REGIMES)},
+            **{name: (types == i).sum(axis=-1) for i, name in enumerate(TYPES)},
+        }
+
+    def _type_numbers(self) -> np.ndarray:
+        tests = [self.output_period > 0, np.abs(self.exponent) <= NEUTRAL, self.exponent > 0]
+        return np.select(tests, [0, 1, 2], 3)
+
+    def __repr__(self) -> str:
+        counts = self.counts()
+        return f"<AgentDynamics: {', '.join(f'{counts[name].sum()} {name}' for name in TYPES)}>"
+
+
+def agent_dynamics(trace: Trace, turn: int) -> AgentDynamics:
+    """Every agent's periods, largest Lyapunov exponent and type in one turn.
+
+    The exponent is the growth rate of a tangent vector under the Jacobian of the agent's own map,
+    along the stimulus that it really had, after 1,000 steps. So it says whether the agent would
+    amplify a disturbance if the society did not react. It is exact for those steps, not estimated
+    from a series. An agent is finite-state if its output repeats in the turn's second half.
+    Otherwise it is chaotic above 0.005, driven below −0.005, and quasiperiodic in between.
+    """
+    params = classifiable_parameters(trace)
+    recorded = RecordedTurn(trace, turn)
+    groups = [_follow_group(recorded, first) for first in range(0, params.agents, GROUP)]
+    return AgentDynamics(*(np.concatenate(parts) for parts in zip(*groups, strict=True)))
+
+
+def agent_spectrum(trace: Trace, turn: int, agent: int) -> LyapunovSpectrum:
+    """All of an agent's exponents, one for each hidden unit, and its Kaplan-Yorke dimension.
+
+    They hold for the stimulus that it had, which adds no dimension of its own.
+    """
+    params = classifiable_parameters(trace)
+    agent = checked_index("agent", agent, params.agents)
+    jacobians, transient = _jacobians(RecordedTurn(trace, turn), agent), _transient(params.steps)
+    whole = lyapunov_spectrum(
+        lambda state: state,  # the orbit is already known
+        np.zeros(params.hidden + 1),
+        jacobian=lambda _: next(jacobians),
+        steps=params.steps - transient,
+        transient=transient,
+    )
+    next(jacobians, None)  # which lets the replay check its outcome
+    # The output follows from the hidden units, so the last direction has no life of its own.
+    return LyapunovSpectrum(whole.exponents[:-1], whole.standard_errors[:-1], whole.steps, 1.0)
+
+
+def _transient(steps: int) -> int:
+    return min(TRANSIENT, steps // 2)
+
+
+def _follow_group(recorded: RecordedTurn, first: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The fields of `AgentDynamics` for the agents that are replayed together with `first`."""
+    steps, agents = recorded.params.steps, min(GROUP, recorded.params.agents - first)
+    transient, judged_from = _transient(steps), max(steps // 2, steps - MAX_JUDGED)
+    outputs = np.empty((-(-agents // LANES), steps - judged_from, LANES), np.float32)
+    for start, population, states in recorded.passages(first, cuts=(transient, judged_from)):
+        if start == 0:
+            tangents = Tangents(population)
+        if start == transient:
+            tangents.restart()
+        tangents.follow(population.network, states)
+        if start >= judged_from:
+            _keep_outputs(population.network, states, outputs, start - judged_from)
+
+    output_period = np.zeros(agents, np.int64)
+    _find_close_periods(outputs, min(MAX_PERIOD, outputs.shape[1] // MIN_CYCLES), output_period)
+    packed = recorded.trace["moves"][recorded.turn, steps // 2 :, first // LANES :][
+        :, : len(outputs)
+    ]
+    moves = np.ascontiguousarray(packed.T)[:, np.newaxis] & _BITS
+    move_period = settled_periods(moves.reshape(-1, len(packed))[:agents])
+    return move_period, output_period, tangents.growth() / (steps - transient)
+
+
+@entry
+def _keep_outputs(network: Network, states: np.ndarray, outputs: np.ndarray, first: int) -> None:
+    """Copy from (steps, rows, LANES) to (blocks, steps, LANES), from step `first` on."""
+    for block in range(len(outputs)):
+        source, target = output_at(network.wiring, len(outputs), block), outputs[block, first:]
+        for step in range(len(states)):
+            for lane in range(LANES):
+                target[step, lane] = states[step, source, lane]
+
+
+@entry
+def _find_close_periods(outputs: np.ndarray, max_period: int, periods: np.ndarray) -> None:
+    """The least lag at which all of an agent's outputs agree within TOLERANCE, or else 0."""
+    for agent in range(len(periods)):
+        series = outputs[agent // LANES, :, agent % LANES]
+        for lag in range(1, max_period + 1):
+            later = series[lag:]
+            for step in range(len(later)):
+                if abs(later[step] - series[step]) > TOLERANCE:
+                    break
+            else:
+                periods[agent] = lag
+                break
+
+
+def _jacobians(recorded: RecordedTurn, agent: int) -> Iterator[np.ndarray]:
+    """The Jacobian of one agent's state, the hidden units and then the output, at each step."""
+    size, member = recorded.params.hidden, agent % GROUP
+    for _, population, states in recorded.passages(agent - member):
+        wiring, beta = population.network.wiring, population.network.beta
+        weights = population.weights(member)
+        links = [wiring.context] * size + [wiring.self_feedback]
+        recurrent = weights[: -size - 1].reshape(size, -1)[:, : size + 1] * links
+        into_output = weights[-size - 1 : -1]
+        orbit = states.reshape(len(states), -1)[:, population.state_places[member]]
+        for slopes in beta * np.maximum(1 - orbit**2, LEAST_SLOPE):
+            hidden = slopes[:-1, np.newaxis] * recurrent
+            yield np.vstack([hidden, slopes[-1] * into_output @ hidden])

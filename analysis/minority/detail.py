@@ -1,0 +1,214 @@
+"""One turn, or one agent, in detail."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.dynamics.itinerancy import Itinerancy, find_itinerancy
+from analysis.dynamics.spectrum import LyapunovSpectrum
+from analysis.minority.agents import TYPES, AgentDynamics, agent_dynamics, agent_spectrum
+from analysis.minority.findings import Findings, periods, records
+from analysis.minority.machine import state_machine
+from analysis.minority.patterns import TurnPatterns, classifiable_parameters, turn_patterns
+from des_socsim.minority.recording import checked_index
+from des_socsim.trace import Trace
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TurnDetail(Findings):
+    """A turn's pattern, its stretches and its agents. A period of None means aperiodic."""
+
+    turn: int
+    pattern: str
+    side_period: int | None
+    winners_period: int | None
+    itinerancy: Itinerancy
+    agents: AgentDynamics | None  # None if only the macro level was recorded
+
+    def lines(self) -> list[str]:
+        lines = [
+            f"Turn {self.turn} has pattern {self.pattern}: the side is "
+            f"{_regime(self.side_period)}, and side × winners is {_regime(self.winners_period)}",
+            f"It is {self.itinerancy}",
+        ]
+        if self.agents is not None:
+            counts = [f"{count} {name}" for name, count in self.agents.counts().items()]
+            lines += [f"Agents with {', '.join(counts[:3])}", f"Types: {', '.join(counts[3:])}"]
+        return lines
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        tables = {}
+        if self.itinerancy.stretches:
+            tables["Fixed and periodic stretches of the side"] = self._stretches()
+        if self.agents is not None:
+            tables["Agents, with exact exponents in nats a step"] = _agents(self.agents, "agent")
+        return tables
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "turn": self.turn,
+            "pattern": self.pattern,
+            "side_period": self.side_period,
+            "winners_period": self.winners_period,
+            **vars(self.itinerancy),
+            "stretches": records(self._stretches()),
+            "agents": self.agents and records(_agents(self.agents, "agent")),
+        }
+
+    def figure(self) -> "Figure":
+        from analysis.figures.minority_sheets import turn_sheet
+
+        return turn_sheet(self)
+
+    def _stretches(self) -> pd.DataFrame:
+        rows = [
+            (s.start, s.stop, s.period, "".join("+" if side > 0 else "-" for side in s.cycle))
+            for s in self.itinerancy.stretches
+        ]
+        return pd.DataFrame(rows, columns=["start", "stop", "period", "cycle"])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AgentDetail(Findings):
+    """One agent in one turn. A period of None means aperiodic."""
+
+    turn: int
+    agent: int
+    type: str
+    move_period: int | None
+    output_period: int | None
+    exponent: float
+    spectrum: LyapunovSpectrum
+    machine: "nx.MultiDiGraph | None"  # of a finite-state agent
+
+    def lines(self) -> list[str]:
+        return [
+            f"Agent {self.agent} is {self.type} in turn {self.turn}",
+            f"Its moves are {_regime(self.move_period)}, and its output is "
+            f"{_regime(self.output_period)}",
+            f"Its exact exponent is {self.exponent:.4f} nats a step",
+            f"Spectrum: {', '.join(f'{exponent:.4f}' for exponent in self.spectrum.exponents)}; "
+            f"Kaplan-Yorke dimension {self.spectrum.dimension:.2f}",
+        ]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {} if self.machine is None else {"Its state machine": _transitions(self.machine)}
+
+    def to_json(self) -> dict[str, Any]:
+        largest, *spectrum = (
+            exponent if math.isfinite(exponent) else None
+            for exponent in (self.exponent, *self.spectrum.exponents)
+        )
+        return {
+            "turn": self.turn,
+            "agent": self.agent,
+            "type": self.type,
+            "move_period": self.move_period,
+            "output_period": self.output_period,
+            "exponent": largest,
+            "spectrum": spectrum,
+            "dimension": self.spectrum.dimension,
+            "machine": None if self.machine is None else records(_transitions(self.machine)),
+        }
+
+    def figure(self) -> "Figure":
+        from analysis.figures.minority_sheets import agent_sheet
+
+        return agent_sheet(self)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AgentHistory(Findings):
+    """How learning changes one agent from turn to turn."""
+
+    agent: int
+    patterns: TurnPatterns
+    dynamics: AgentDynamics  # an entry for each turn
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each turn."""
+        table = _agents(self.dynamics, "turn")
+        table.insert(1, "pattern", self.patterns.classes)
+        return table
+
+    def lines(self) -> list[str]:
+        types = self.to_frame()["type"]
+        counts = ", ".join(f"{name} in {(types == name).sum()}" for name in TYPES)
+        return [f"Of {len(types)} turns, agent {self.agent} is {counts}"]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"Its turns, with exact exponents in nats a step": self.to_frame()}
+
+    def to_json(self) -> dict[str, Any]:
+        return {"agent": self.agent, "turns": records(self.to_frame())}
+
+    def figure(self) -> "Figure":
+        from analysis.figures.minority_sheets import history_sheet
+
+        return history_sheet(self)
+
+
+def describe_turn(trace: Trace, turn: int) -> TurnDetail:
+    """A turn's pattern, stretches and itinerancy, and its agents if they were recorded."""
+    classifiable_parameters(trace)
+    turn = checked_index("turn", turn, len(trace["minority"]))
+    found = turn_patterns(trace, slice(turn, turn + 1))
+    return TurnDetail(
+        trace,
+        turn,
+        str(found.pattern[0]),
+        int(found.side_period[0]) or None,
+        int(found.winners_period[0]) or None,
+        find_itinerancy(trace["minority"][turn]),
+        None if trace.omitted else agent_dynamics(trace, turn),
+    )
+
+
+def describe_agent(trace: Trace, turn: int, agent: int) -> AgentDetail:
+    """An agent's type, exponents and dimension in a turn, and its machine if it has one."""
+    agent = checked_index("agent", agent, classifiable_parameters(trace).agents)
+    everyone = agent_dynamics(trace, turn)
+    period = int(everyone.output_period[agent]) or None
+    return AgentDetail(
+        trace,
+        int(turn),
+        agent,
+        str(everyone.type[agent]),
+        int(everyone.move_period[agent]) or None,
+        period,
+        float(everyone.exponent[agent]),
+        agent_spectrum(trace, turn, agent),
+        state_machine(trace, turn, agent) if period else None,
+    )
+
+
+def _regime(period: int | None) -> str:
+    return {None: "aperiodic", 1: "fixed"}.get(period, f"periodic with period {period}")
+
+
+def _agents(dynamics: AgentDynamics, counting: str) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            counting: np.arange(len(dynamics.exponent)),
+            "moves": dynamics.moves,
+            "move period": periods(dynamics.move_period),
+            "type": dynamics.type,
+            "output period": periods(dynamics.output_period),
+            "exponent": dynamics.exponent,
+        }
+    )
+
+
+def _transitions(machine: "nx.MultiDiGraph") -> pd.DataFrame:
+    rows = [
+        (state, machine.nodes[state]["move"], stimulus, following)
+        for state, following, stimulus in machine.edges(keys=True)
+    ]
+    return pd.DataFrame(rows, columns=["state", "move", "stimulus", "next state"])
