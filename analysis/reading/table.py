@@ -11,6 +11,8 @@ from charset_normalizer import from_bytes
 
 from analysis.reading.cells import MISSING, is_value, tidy, to_number
 from analysis.reading.layout import COMMENT, NO_SEPARATOR, SEPARATORS, Layout, find_layout
+from analysis.reading.measured import listed
+from analysis.reading.names import is_nameless
 from des_socsim.errors import InputError
 from des_socsim.files import PathLike
 
@@ -41,14 +43,12 @@ def read_table(path: PathLike, *, decimal: str | None = None, strict: bool = Tru
         text = _read_text(Path(path))
         _refuse_behaviorspace_spreadsheet(text)
         layout = find_layout(text, decimal)
-        frame = _parse(text, layout)
-        attrs = _clean(frame, text, layout)
-        if strict and attrs["problems"]:
-            name, problem = next(iter(attrs["problems"].items()))
+        frame = _clean(_parse(text, layout), text, layout)
+        if strict and frame.attrs["problems"]:
+            name, problem = next(iter(frame.attrs["problems"].items()))
             raise InputError(f"in column {name}, {problem}")
     except InputError as error:
         raise InputError(f"cannot read {path}: {error}") from None
-    frame.attrs = attrs
     return frame
 
 
@@ -128,12 +128,12 @@ def _too_many_cells(row: int, width: int) -> InputError:
     )
 
 
-def _clean(frame: pd.DataFrame, text: str, layout: Layout) -> dict:
-    """Drop what is not data and convert what is, in place. Returns the table's `attrs`."""
+def _clean(frame: pd.DataFrame, text: str, layout: Layout) -> pd.DataFrame:
+    """Drop what is not data, convert what is, and record both in `attrs`."""
     empty = frame.index[frame.isna().all(axis="columns")]
-    frame.drop(index=empty, inplace=True)
+    frame = frame.drop(index=empty) if len(empty) else frame
     footer = _footer(frame)
-    frame.drop(index=footer, inplace=True)
+    frame = frame.drop(index=footer) if footer else frame
     if frame.empty:
         raise InputError("it has a header but no rows of data")
     if layout.separator == " ":
@@ -145,23 +145,28 @@ def _clean(frame: pd.DataFrame, text: str, layout: Layout) -> dict:
             frame[name], problem = _convert(frame[name], layout.decimal)
             if problem:
                 problems[name] = problem
-    unused = [n for i, n in enumerate(frame, 1) if n == f"column {i}" and frame[n].isna().all()]
-    frame.drop(columns=unused, inplace=True)
-
-    form = [f"{len(frame):,} rows of {frame.shape[1]:,} column{'s' * (frame.shape[1] > 1)}"]
-    form += (
-        [f"separated by {SEPARATORS[layout.separator]}"]
-        if frame.shape[1] > 1 and layout.separator in SEPARATORS
-        else []
-    )
-    form += ["with decimal commas"] if layout.decimal == "," else []
-    form += [] if layout.header_row else ["with no header"]
-    notes = [", ".join(form)]
-    if skipped := layout.skipped + footer:
-        listed = ", ".join(map(str, skipped[:8])) + ", ..." * (len(skipped) > 8)
-        notes.append(f"skipped as not data: row{'s' * (len(skipped) > 1)} {listed}")
+    frame = frame.drop(columns=[n for n in frame if is_nameless(n) and frame[n].isna().all()])
+    if frame.empty:
+        raise InputError("it holds no data")
     inside = empty[(empty > frame.index[0]) & (empty < frame.index[-1])]
-    return {"notes": notes, "problems": problems, "empty_rows": _gaps(inside, frame, text, layout)}
+    frame.attrs = {
+        "notes": _notes(frame.shape, layout, layout.skipped + footer),
+        "problems": problems,
+        "empty_rows": _gaps(inside, frame, text, layout),
+    }
+    return frame
+
+
+def _notes(shape: tuple[int, int], layout: Layout, skipped: list[int]) -> list[str]:
+    rows, columns = shape
+    form = f"{rows:,} row{'s' * (rows > 1)} of {columns:,} column{'s' * (columns > 1)}"
+    if layout.separator in SEPARATORS:
+        form += f", separated by {SEPARATORS[layout.separator]}"
+    form += ", with decimal commas" * (layout.decimal == ",")
+    form += ", with no header" * (layout.header_row is None)
+    if not skipped:
+        return [form]
+    return [form, f"skipped as not data: row{'s' * (len(skipped) > 1)} {listed(skipped)}"]
 
 
 def _gaps(empty: pd.Index, frame: pd.DataFrame, text: str, layout: Layout) -> list[int]:
