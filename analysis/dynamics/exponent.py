@@ -1,16 +1,22 @@
 """The largest Lyapunov exponent of a measured series."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
-from analysis.dynamics.results import Embedding, Lyapunov
-from analysis.dynamics.series import check_dt, real_series
+import numpy as np
 
+from analysis.dynamics.diagnosis import diagnose
+from analysis.dynamics.embedding import Settings, first_embedding, lag_distances
+from analysis.dynamics.forecasting import best_forecast, thin_orbit
+from analysis.dynamics.preparation import prepare, single_signal
+from analysis.dynamics.regimes import exact_regime
+from analysis.dynamics.results import Classification, Embedding, Lyapunov
+from analysis.dynamics.series import check_count, check_dt, real_series
+from des_socsim.errors import InputError, unknown_name
 
-def choose_embedding(series: Any) -> Embedding:
-    """The embedding in which the series is forecast best."""
-    real_series(series, multivariate=True)
-    return Embedding(dimension=3, delay=1, theiler=2)
+METHODS = ("jacobian", "rosenstein", "eckmann")
+MAX_DIMENSION = 50
 
 
 def largest_lyapunov(
@@ -23,6 +29,80 @@ def largest_lyapunov(
     theiler: int | None = None,
     smoothing: int | None = None,
 ) -> Lyapunov:
-    """The largest Lyapunov exponent, in nats per unit of `dt`."""
-    real_series(series, multivariate=True)
-    return Lyapunov(math.nan, reason="no estimator is in place yet", dt=check_dt(dt))
+    """The largest Lyapunov exponent with a 90% interval, in nats per unit of `dt`.
+
+    `series` holds evenly spaced samples `dt` apart: one value a step, or a row of variables a
+    step. Only a series that `classify_series` finds chaotic gets a positive exponent. A fixed,
+    periodic or quasiperiodic one gets 0, since an orbit at rest on its attractor does not show how
+    fast others approach it. Noise, a trend or too little data give NaN, and `reason` says which.
+
+    The "jacobian" method embeds the series by delays, fits smooth forecasting models, and carries
+    a tangent vector along their derivatives (Eckmann et al. 1986; Nychka et al. 1992). It needs
+    an attractor of few dimensions, and noise under about a tenth of the standard deviation.
+    "rosenstein" and "eckmann" run nolds on the same embedding, and give no interval.
+
+    The embedding's `dimension`, `delay`, `theiler` window and `smoothing` width, all in samples,
+    are chosen from the data unless given.
+    """
+    dt = check_dt(dt)
+    if method not in METHODS:
+        raise unknown_name("method", method, METHODS)
+    settings = _checked_settings(dimension, delay, theiler, smoothing)
+    values = _columns(series)
+    if method != "jacobian" and values.shape[1] > 1:
+        raise InputError(f"the {method} method takes one variable; use the jacobian method")
+    verdict = exact_regime(values) or diagnose(values, settings)
+    estimate = verdict.estimate
+    if estimate is None or estimate.embedding is None:
+        return replace(_without_chaos(verdict), method=method, dt=dt, samples=len(values))
+    exponent, (low, high) = estimate.exponent, estimate.interval
+    if method != "jacobian":
+        from analysis.dynamics.established import established_exponent
+
+        signal = prepare(values, single_signal(values)).signal
+        exponent = established_exponent(signal, method, estimate.embedding)
+        low = high = math.nan
+    return replace(
+        estimate,
+        exponent=exponent / dt,
+        interval=(low / dt, high / dt),
+        reason=f"chaotic: {verdict.evidence}",
+        method=method,
+        dt=dt,
+    )
+
+
+def choose_embedding(series: Any) -> Embedding:
+    """The embedding in which a real series is forecast best, whether or not it is chaotic."""
+    values = _columns(series)
+    prepared = prepare(values, single_signal(values))
+    embedding = first_embedding(lag_distances(prepared.signal), Settings())
+    orbit = thin_orbit(prepared.columns, embedding)
+    if orbit.steps < 20 or not orbit.samples.any():  # nothing to forecast from
+        return replace(embedding, dimension=2)
+    return replace(embedding, dimension=best_forecast(orbit, None).dimension)
+
+
+def _columns(series: Any) -> np.ndarray:
+    values = real_series(series, multivariate=True)
+    return values.reshape(len(values), -1)
+
+
+def _checked_settings(dimension: Any, delay: Any, theiler: Any, smoothing: Any) -> Settings:
+    if (check_count("dimension", dimension) or 0) > MAX_DIMENSION:
+        raise InputError(f"dimension is {dimension}; the limit is {MAX_DIMENSION}")
+    return Settings(
+        check_count("dimension", dimension),
+        check_count("delay", delay),
+        check_count("theiler", theiler, least=0),
+        check_count("smoothing", smoothing),
+    )
+
+
+def _without_chaos(verdict: Classification) -> Lyapunov:
+    reason = f"{verdict.label}: {verdict.evidence}"
+    if verdict.regime != "aperiodic":
+        return Lyapunov(0.0, (-math.inf, 0.0), reason)
+    if verdict.kind == "quasiperiodic":
+        return Lyapunov(0.0, (0.0, 0.0), reason)
+    return Lyapunov(math.nan, reason=reason)

@@ -65,6 +65,8 @@ class Lyapunov(Readable):
     def __str__(self) -> str:
         if math.isnan(self.exponent):
             return f"no Lyapunov exponent: {self.reason}"
+        if self.interval[0] == -math.inf:
+            return f"largest Lyapunov exponent at most 0: {self.reason}"
         unit = "sample" if self.dt == 1 else "unit of time"
         low, high = self.interval
         interval = f" (90% interval {low:.3g} to {high:.3g})" if low < high else ""
@@ -119,6 +121,11 @@ class Classification(Readable):
         if self.itinerant:
             parts.append("itinerant")
         return f"{', '.join(parts)}: {self.evidence}"
+
+
+def aperiodic(kind: Kind, evidence: str) -> Classification:
+    """The result for an aperiodic series that has no exponent."""
+    return Classification("aperiodic", evidence, kind=kind)
 
 
 _COLUMNS = ("regime", "kind", "period", "transient", "noise", "itinerant", "lyapunov", "evidence")

@@ -1,7 +1,7 @@
 """Turn what users pass into checked arrays, or say why that cannot be done."""
 
 import math
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -64,6 +64,55 @@ def real_series(values: Any, *, multivariate: bool = False) -> np.ndarray:
     return numbers
 
 
+def checked_samples(values: Any, symbolic: bool | None) -> tuple[np.ndarray, bool | None]:
+    """One series as finite numbers, and whether they are known to stand for symbols."""
+    array = as_array(values)
+    if array.ndim > 1:
+        raise InputError(f"the series has shape {array.shape}; pass one value a step")
+    check_length(len(array))
+    if symbolic is None and str(getattr(values, "dtype", "")) == "category":
+        symbolic = True
+    if array.dtype.kind in "biu":
+        return array, symbolic
+    if array.dtype.kind in "OSUT" and symbolic is not False:
+        labels = array.tolist()
+        if any(isinstance(label, str | bytes | tuple) for label in labels):
+            return _label_codes(labels, chosen=bool(symbolic)), True
+    return real_series(array), symbolic
+
+
+def _label_codes(labels: list[Any], *, chosen: bool) -> np.ndarray:
+    """A number for each label. Unless symbols were `chosen`, they must look like symbols."""
+    known: dict[Any, float] = {}
+    try:
+        codes = np.array([known.setdefault(label, len(known)) for label in labels], float)
+    except TypeError:
+        raise InputError("the series mixes labels with lists; give one value a step") from None
+    check_finite(
+        np.array([np.nan if _is_missing(label) else 0 for label in known])[codes.astype(int)]
+    )
+    numerals = sum(map(_is_numeral, known))
+    if not chosen and numerals > max(len(known) / 2, 10):
+        odd = next((label for label in known if not _is_numeral(label)), None)
+        fault = "numbers as text" if odd is None else f"text ({odd!r}) among numbers"
+        raise InputError(f"the series holds {fault}; convert it, or pass symbolic=True")
+    if not chosen and len(known) == len(labels):
+        raise InputError("the series is text in which no value recurs; pass numbers or symbols")
+    return codes
+
+
+def _is_missing(label: Any) -> bool:
+    return label is None or (not isinstance(label, str) and str(label) in ("nan", "<NA>", "NaT"))
+
+
+def _is_numeral(label: Any) -> bool:
+    try:
+        float(label)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
 def check_finite(numbers: np.ndarray) -> None:
     """Refuse NaN and infinity, naming the first place."""
     finite = np.isfinite(numbers)
@@ -84,6 +133,15 @@ def check_dt(dt: Any) -> float:
     if not isinstance(dt, Real) or not 0 < float(dt) < math.inf:
         raise InputError(f"dt is {dt!r}; it is the time between samples, a positive number")
     return float(dt)
+
+
+def check_count(name: str, value: Any, least: int = 1) -> int | None:
+    """An optional setting that counts samples or copies."""
+    if value is None:
+        return None
+    if not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} is {value!r}; it must be a whole number, at least {least}")
+    return int(value)
 
 
 def _as_numbers(array: np.ndarray) -> np.ndarray:

@@ -1,0 +1,130 @@
+"""The period of a real series that repeats up to noise."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.dynamics.embedding import GRID, MAX_SPECTRUM, lag_distances
+from analysis.dynamics.settling import (
+    Settling,
+    block_ranges,
+    is_decaying,
+    is_white,
+    noisy_transient,
+    transient_length,
+)
+from des_socsim.compiled import entry
+
+MIN_CYCLES = 3
+RESOLUTION = 4 * GRID
+MAX_DRIFT = 4  # standard errors
+MAX_COINCIDENCE = 0.1
+
+
+@dataclass(frozen=True)
+class Cycle:
+    """The cycle that best fits a standardised series."""
+
+    period: int
+    settling: Settling
+    share: float
+    """What the cycle leaves unexplained, as a share of the standard deviation."""
+    exact: bool
+    """Whether what is left dies away or is white. If not, it may yet be chaos or a second tone."""
+
+
+def find_cycle(series: np.ndarray, distances: np.ndarray) -> Cycle | None:
+    """The cycle of a standardised series, given its `lag_distances`.
+
+    The whole series tells a cycle from noise best. Its second half forgives a slow approach.
+    """
+    length = min(len(series), MAX_SPECTRUM)
+    whole = _fit_cycle(series, length, distances)
+    if whole and whole.exact:
+        return whole
+    length //= 2
+    late = _fit_cycle(series, length, lag_distances(series[-length:]))
+    if late and (late.share < 0.1 or length >= 20 * late.period) and (late.exact or not whole):
+        return late
+    return whole
+
+
+def _fit_cycle(series: np.ndarray, length: int, distances: np.ndarray) -> Cycle | None:
+    """The period of the last `length` samples that the BIC supports, unless the phase drifts."""
+    period = _best_period(distances, length, RESOLUTION**2)
+    if period == 1:
+        return None
+    cycles = series[-(length // period * period) :].reshape(-1, period)
+    shape = cycles.mean(axis=0)
+    left = cycles - shape
+    noise = math.sqrt(np.vdot(left, left) / (left.size - period))
+    share = noise / max(cycles.std(), GRID)
+
+    def deviations(cycle: np.ndarray) -> np.ndarray:
+        return series - np.tile(cycle, len(series) // period + 1)[-len(series) :]
+
+    if np.abs(left).max() <= RESOLUTION:
+        transient = transient_length(deviations(shape), RESOLUTION)
+        return Cycle(period, Settling(transient, 0.0, "repeats"), 0.0, exact=True)
+    if share < 0.1 and _converges(changes := block_ranges(series[period:] - series[:-period])):
+        transient = transient_length(deviations(cycles[-1]), max(changes[-1], 1e-3))
+        return Cycle(period, Settling(transient, 0.0, "converges to a cycle"), share, exact=True)
+    white = is_white(left.ravel()) and _is_featureless(left)
+    if not (white or share < 0.5) or not _holds_phase(shape, left, noise, white):
+        return None
+    how = f"repeats, up to {'white' if white else 'correlated'} noise,"
+    transient = noisy_transient(deviations(shape), min(left.size, len(series) // 2))
+    return Cycle(period, Settling(transient, noise, how), share, exact=white)
+
+
+def _converges(changes: np.ndarray) -> bool:
+    """Whether the change from cycle to cycle heads for 0, and not for a steady slip of phase."""
+    first, second, third = np.maximum(changes[-3:], GRID)
+    steady = third <= RESOLUTION or third / second <= (second / first) ** 0.8
+    return steady and is_decaying(changes, RESOLUTION)
+
+
+def _is_featureless(left: np.ndarray) -> bool:
+    """Whether the size of what a cycle leaves is white too. In banded chaos it is not."""
+    sizes = np.abs(left)
+    sizes -= sizes.mean(axis=0)
+    return not sizes.any() or is_white(sizes.ravel())
+
+
+def _holds_phase(shape: np.ndarray, left: np.ndarray, noise: float, white: bool) -> bool:
+    """Whether the cycle keeps its phase, more closely than an arbitrary frequency would by luck."""
+    period = len(shape)
+    harmonics = np.fft.rfft(shape - shape.mean())
+    slope = np.fft.irfft(harmonics * 2j * np.pi * np.arange(len(harmonics)) / period, period)
+    if slope @ slope < 1e-12:  # period 2 has no phase
+        return True
+    shifts = left @ slope / (slope @ slope)  # of each cycle, in samples
+    times = period * (np.arange(len(shifts)) - (len(shifts) - 1) / 2)
+    drift = shifts @ times / (times @ times)
+    error = noise / math.sqrt((slope @ slope) * (times @ times))
+    if not white:
+        error = max(error, (shifts - drift * times).std() / math.sqrt(times @ times))
+    power = np.abs(harmonics) ** 2
+    turns = int(power.argmax())
+    # Fractions with denominators up to `period` lie densely: one is near any frequency.
+    coincidence = MAX_DRIFT * error * turns * period
+    lucky = turns > 2 and power[turns] > power.sum() / 3 and coincidence > MAX_COINCIDENCE
+    return abs(drift) < MAX_DRIFT * error and not lucky
+
+
+@entry
+def _best_period(distances: np.ndarray, length: int, floor: float) -> int:
+    """Samples a whole number of periods apart differ by the noise, which gives each period's fit."""
+    best, lowest = 1, np.inf
+    for period in range(1, length // MIN_CYCLES + 1):
+        total, pairs = 0.0, 0
+        for lag in range(period, len(distances), period):
+            total += distances[lag] * (length - lag)
+            pairs += length - lag
+        score = length * math.log(total / pairs + floor) + (period + 2 * (period > 1)) * math.log(
+            length
+        )
+        if score < lowest:
+            best, lowest = period, score
+    return best

@@ -1,0 +1,107 @@
+"""How well a series can be forecast: by linear rules, and by smooth nonlinear ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.dynamics.embedding import smooth, stack_delays
+from analysis.dynamics.radial import FOLDS, left_out_errors, spread_rows
+from analysis.dynamics.results import Embedding
+
+MAX_STEPS = 30_000  # delays; the exponent's sampling error is then far below the model's
+ENOUGH_ROWS = 2400
+DIMENSIONS = (1, 2, 3, 4, 5, 6, 8, 10)
+MAX_COORDINATES = 24
+TRIAL_ROWS = 1000
+TRIAL_CENTRES = 56
+TRIAL_NOISE = 0.03
+
+
+@dataclass(frozen=True)
+class Orbit:
+    """Smoothed samples one delay apart, in a few interleaved chains: (rows, variables).
+
+    Samples between those say little that is new, so fine sampling costs no time.
+    """
+
+    samples: np.ndarray
+    chains: int
+
+    @property
+    def steps(self) -> int:
+        """The length in delays."""
+        return len(self.samples) // self.chains
+
+    def examples(self, dimension: int) -> tuple[np.ndarray, np.ndarray]:
+        """Every state, and the sample that follows it."""
+        states = stack_delays(self.samples[: -self.chains], dimension, self.chains)
+        return states, self.samples[dimension * self.chains :]
+
+    def trials(self, dimension: int, ahead: int = 1) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A spread of states, with the samples 1 and `ahead` delays after each."""
+        available = len(self.samples) - (dimension + ahead - 1) * self.chains
+        rows = spread_rows(available, min(available, TRIAL_ROWS) // FOLDS * FOLDS)
+        copies = np.array([*range(dimension + 1), dimension + ahead - 1])
+        picked = self.samples[rows[:, None] + self.chains * copies]
+        return picked[:, :dimension].reshape(len(rows), -1), picked[:, -2], picked[:, -1]
+
+
+def thin_orbit(series: np.ndarray, embedding: Embedding) -> Orbit:
+    """The orbit of standardised (samples, variables)."""
+    delay = embedding.delay
+    smoothed = smooth(series[-(MAX_STEPS * delay + embedding.smoothing) :], embedding.smoothing)
+    steps = len(smoothed) // delay
+    chains = min(delay, max(2, min(-(-ENOUGH_ROWS // max(steps, 1)), 8)))
+    phases = np.arange(chains) * delay // chains
+    samples = smoothed[(delay * np.arange(steps)[:, None] + phases).ravel()]
+    return Orbit(samples / max(samples.std(), 1e-3) if steps else samples, chains)
+
+
+def typical_size(errors: np.ndarray) -> float:
+    """The standard deviation, if the errors are Gaussian. A few outliers move it little."""
+    return 1.2533 * float(np.abs(errors).mean())
+
+
+def linear_errors(orbit: Orbit) -> tuple[float, float]:
+    """The errors of linear forecasts one delay ahead, and a quarter of the series ahead.
+
+    Sums of tones can be forecast at any range. Chaos and noise cannot.
+    """
+    variables = orbit.samples.shape[1]
+    order = max(min(orbit.steps // 6, 32 // variables), 3)
+    states, near, far = orbit.trials(order, ahead=orbit.steps // 4)
+    errors = left_out_errors(states, np.hstack([near, far]), 0, 0)
+    size = typical_size(orbit.samples)
+    return typical_size(errors[:, :variables]) / size, typical_size(errors[:, variables:]) / size
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """The best dimension, and errors one delay ahead as shares of the standard deviation."""
+
+    dimension: int
+    error: float
+    linear_error: float
+
+
+def best_forecast(orbit: Orbit, dimension: int | None) -> Forecast:
+    """Try rising dimensions, or only the given one, until the left-out error stops falling."""
+    variables = orbit.samples.shape[1]
+    room = min(MAX_COORDINATES // variables, orbit.steps // 5)
+    dimensions = [dimension] if dimension else [d for d in DIMENSIONS if d <= max(room, 1)]
+    states, targets, _ = orbit.trials(dimensions[-1])
+    centres = min(TRIAL_CENTRES, orbit.steps // 3)
+    errors: list[float] = []
+    linear = []
+    for copies in dimensions:
+        recent = states[:, -copies * variables :]
+        errors.append(typical_size(left_out_errors(recent, targets, centres, TRIAL_NOISE)))
+        if len(errors) - np.argmin(errors) > 2 and (
+            orbit.chains == 1 or errors[-1] > 1.3 * min(errors)
+        ):
+            break
+    best = dimensions[int(np.argmin(errors))]
+    for known in (states, states[:, -best * variables :]):
+        linear.append(typical_size(left_out_errors(known, targets, 0, 0)))
+    size = typical_size(orbit.samples)
+    return Forecast(best, min(errors) / size, min(linear) / size)

@@ -1,0 +1,34 @@
+"""How states that start as nearest neighbours move apart. No model is involved."""
+
+import numpy as np
+
+from analysis.dynamics.embedding import GRID, stack_delays
+from analysis.dynamics.forecasting import Orbit
+from analysis.dynamics.radial import spread_rows
+
+MAX_CANDIDATES = 4000
+
+
+def nearest_neighbours(states: np.ndarray, rows: np.ndarray, theiler: int) -> np.ndarray:
+    """For each of `rows`, the nearest state that is more than `theiler` rows away."""
+    distances = (-2 * states[rows]) @ states.T
+    distances += np.einsum("ij,ij->i", states, states)
+    for row, line in zip(rows.tolist(), distances, strict=True):
+        line[max(row - theiler, 0) : row + theiler + 1] = np.inf
+    return distances.argmin(axis=1)
+
+
+def separation(orbit: Orbit, dimension: int, theiler: int) -> float:
+    """How many times further apart nearest neighbours are over the whole series than at first.
+
+    It is near 1 on a cycle or a torus, where states that are close once stay close for ever.
+    """
+    samples = orbit.samples[-MAX_CANDIDATES:]
+    states = stack_delays(samples, dimension, orbit.chains)
+    rows = spread_rows(len(states), 24)
+    ratios = []
+    for row, other in zip(rows, nearest_neighbours(states, rows, theiler), strict=True):
+        lag = max(abs(row - other), 1)
+        near, far = states[row] - states[other], samples[lag:] - samples[:-lag]
+        ratios.append((np.vdot(far, far) / far.size + GRID) / (near @ near / near.size + GRID))
+    return float(np.sqrt(np.median(ratios)))

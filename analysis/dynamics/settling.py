@@ -1,0 +1,89 @@
+"""Whether a series comes to rest, and how long its transient lasts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+BLOCKS = 8
+DECAY = 0.85  # each eighth of a converging series moves at most this share of the one before
+ROUNDING = 1e-14
+SMALL_NOISE = 8  # a transient spans at least so many deviations of noise that is small beside it
+SUSTAINED = 5  # samples; a shorter excursion is an outlier unless the series starts with it
+
+
+@dataclass(frozen=True)
+class Settling:
+    """After `transient` samples only `noise` is left of a series, in the way `how` says."""
+
+    transient: int
+    noise: float
+    how: str
+
+
+def find_rest(series: np.ndarray) -> Settling | None:
+    """How the series comes to rest at one level, or None if it does not."""
+    floor = ROUNDING * abs(series[-1])
+    ranges = block_ranges(series)
+    last = series[-(len(series) // BLOCKS) :]
+    if np.ptp(series[len(series) // 2 :]) <= floor:
+        return Settling(transient_length(series - last[-1], floor), 0.0, "is constant")
+    if is_decaying(ranges, floor) and ranges[-1] < 0.2 * np.ptp(series):
+        bound = max(ranges[-1], 1e-3 * np.ptp(series))
+        return Settling(transient_length(series - last[-1], bound), 0.0, "converges steadily")
+    for tail in (series[len(series) // 2 :], series[-max(len(series) // 4, 25) :]):
+        level = tail.mean()
+        noise, deviations = float(tail.std()), series - level
+        bound = max(SMALL_NOISE * noise, 1.5 * np.abs(tail - level).max())
+        if noise > 0 and _has_transient(deviations, bound) and is_white(tail - level):
+            how = "holds only white noise, small beside its transient,"
+            return Settling(noisy_transient(deviations, len(tail)), noise, how)
+    return None
+
+
+def block_ranges(series: np.ndarray) -> np.ndarray:
+    """The range of the series in each eighth of it."""
+    return np.ptp(series[len(series) % BLOCKS :].reshape(BLOCKS, -1), axis=1)
+
+
+def is_decaying(sizes: np.ndarray, floor: float) -> bool:
+    """Whether the last five of `sizes` each shrink, or are down to rounding error."""
+    shrinking = (sizes[3:] < DECAY * sizes[2:-1]) | (sizes[3:] <= floor)
+    return bool(shrinking.all() and sizes[-1] < 0.25 * sizes.max())
+
+
+def is_white(noise: np.ndarray) -> bool:
+    """Ljung and Box's test at about the 0.1% level, overlooking correlations under 0.05."""
+    lags = min(len(noise) // 5, 10)
+    products = np.array([noise[lag:] @ noise[: len(noise) - lag] for lag in range(lags + 1)])
+    correlations = products[1:] / products[0]
+    statistic = (len(noise) + lags) * correlations @ correlations
+    return bool(statistic < lags + 3.1 * (2 * lags) ** 0.5 + 5 or abs(correlations).max() < 0.05)
+
+
+def transient_length(deviations: np.ndarray, bound: float) -> int:
+    """The samples up to the last that deviates by more than `bound`."""
+    outside = np.abs(deviations) > bound
+    return len(outside) - int(outside[::-1].argmax()) if outside.any() else 0
+
+
+def noisy_transient(deviations: np.ndarray, settled: int) -> int:
+    """The samples up to the last that stands out from the noise of the `settled` last ones."""
+    tail = deviations[-settled:]
+    return transient_length(deviations, max(5 * tail.std(), 1.25 * np.abs(tail).max()))
+
+
+def approach_length(series: np.ndarray) -> int:
+    """The samples before the series first stays a while within the range of its second half."""
+    half = len(series) // 2
+    low, high = series[half:].min(), series[half:].max()
+    margin = 0.25 * (high - low)
+    outside = np.flatnonzero((series[:half] < low - margin) | (series[:half] > high + margin))
+    edges = np.concatenate([[-1], outside, [len(series)]])
+    return int(edges[np.argmax(np.diff(edges) > min(len(series) // 10, 200))]) + 1
+
+
+def _has_transient(deviations: np.ndarray, bound: float) -> bool:
+    """Whether the series starts beyond `bound`, or later stays far beyond it for a while."""
+    places = np.flatnonzero(np.abs(deviations) > 3 * bound)
+    spans = places[SUSTAINED - 1 :] - places[: max(len(places) - SUSTAINED + 1, 0)]
+    return bool(abs(deviations[0]) > bound or (spans < 2 * SUSTAINED).any())
