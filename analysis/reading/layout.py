@@ -50,7 +50,9 @@ def find_layout(text: str, decimal: str | None) -> Layout:
         commented = _cells([lines[first - 2].lstrip("#% ")], separator).get(1, [])
         if len(commented) == width:
             header, names = first - 1, commented
-    if len(names) == width - 1 and _counts_up([rows[n][0] for n in rows if n >= first]):
+    body = [cells for number, cells in rows.items() if number >= first]
+    is_one_short = len(names) == width - 1 and any(cells[-1] for cells in body)
+    if is_one_short and _counts_up([cells[0] for cells in body]):
         names = ["", *names]  # R leaves its row numbers without a heading
     data = ((n, cell) for n, cells in rows.items() if n >= first for cell in cells)
     return Layout(

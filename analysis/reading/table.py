@@ -62,7 +62,7 @@ def _read_text(path: Path) -> str:
     for signature, what in OTHER_FORMATS.items():
         if content.startswith(signature):
             raise InputError(f"it is {what}; save the table as CSV")
-    decoded = from_bytes(content, cp_isolation=ENCODINGS, threshold=10).best()
+    decoded = from_bytes(content, cp_isolation=ENCODINGS).best()
     text = "\0" if decoded is None else str(decoded)
     if "\0" in text:
         raise InputError("it holds bytes that are not text; save the table as CSV in UTF-8")

@@ -43,7 +43,7 @@ def lyapunov_of_file(
     if check_request(data, chosen, **request, **settings):
         from analysis.minority.summary import game_exponents
 
-        return game_exponents(data, turn, agent)
+        return game_exponents(data, turn, agent, progress=progress)
     run = None
     if isinstance(data, Trace):
         if agent is None and chosen.columns and (micro := picked(data, chosen, "micro")):

@@ -1,0 +1,195 @@
+"""Diagnostic figures of one series: what to look at before believing a label or an exponent."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from analysis.dynamics.divergence import divergence_curve
+from analysis.dynamics.embedding import delay_vectors
+from analysis.dynamics.exponent import choose_embedding
+from analysis.dynamics.itinerancy import find_stretches
+from analysis.dynamics.results import Classification, Embedding, Lyapunov
+from analysis.dynamics.series import as_array, real_series
+from analysis.figures.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    RED,
+    SKY,
+    YELLOW,
+    axes_or_new,
+    plain,
+)
+from des_socsim.errors import InputError
+
+REGIME_COLOURS = {
+    "fixed": BLUE,
+    "periodic": GREEN,
+    "quasiperiodic": SKY,
+    "chaotic": RED,
+    "stochastic": PURPLE,
+    "undecided": YELLOW,
+    "unusable": GREY,
+}
+SQUARE = (4.0, 3.8)
+MOST_DOTS = 20_000
+MOST_RECURRENCES = 600  # states on a side, so that each has about a pixel
+RECURRENCE_RATE = 0.05
+
+
+def plot_series(
+    series: Any,
+    result: Classification | None = None,
+    *,
+    times: Any = None,
+    name: str = "value",
+    time_name: str = "sample",
+    symbolic: bool = False,
+    ax: Axes | None = None,
+) -> Axes:
+    """A series with its exactly fixed and periodic stretches shaded, and `result`'s transient."""
+    ax, values = axes_or_new(ax), as_array(series)
+    if values.ndim != 1:
+        raise InputError(f"the series has shape {values.shape}; pass one value a step")
+    times = np.arange(len(values)) if times is None else np.asarray(times)
+    if symbolic or values.dtype.kind not in "iuf":
+        heights = _symbol_axis(values, ax)
+        ax.plot(times, heights, ".", color="black", markersize=2, rasterized=True)
+    else:
+        heights = values
+        ax.plot(times, values, color="black", linewidth=0.6, rasterized=len(values) > MOST_DOTS)
+
+    spans: dict[str, list] = {"fixed stretch": [], "periodic stretch": [], "transient": []}
+    for stretch in find_stretches(heights):
+        kind = "fixed stretch" if stretch.period == 1 else "periodic stretch"
+        spans[kind].append((times[stretch.start], times[stretch.stop - 1] - times[stretch.start]))
+    if result and result.transient:
+        spans["transient"].append((times[0], times[result.transient] - times[0]))
+    for (label, parts), colour in zip(spans.items(), (BLUE, GREEN, ORANGE), strict=True):
+        if parts:
+            style: dict[str, Any] = {"color": colour, "alpha": 0.25, "linewidth": 0, "label": label}
+            ax.broken_barh(parts, (0, 1), transform=ax.get_xaxis_transform(), **style)
+    ax.set_ylim(*_padded(heights))
+    if any(spans.values()):
+        ax.legend(loc="lower right", ncols=3, fontsize="x-small", framealpha=0.9)
+    ax.margins(x=0)
+    ax.set(xlabel=plain(time_name), ylabel=plain(name))
+    return ax
+
+
+def plot_return_map(series: Any, delay: int | None = None, *, ax: Axes | None = None) -> Axes:
+    """Each sample against the one `delay` later: a map's graph, or a view of a flow's attractor."""
+    ax, values = axes_or_new(ax, SQUARE), real_series(series)
+    delay = _embedding(values, None).delay if delay is None else delay
+    if not 0 < delay < len(values):
+        raise InputError(f"delay is {delay}; it must be from 1 to {len(values) - 1}")
+    now, later = values[:-delay][-MOST_DOTS:], values[delay:][-MOST_DOTS:]
+    size = np.clip(60 / np.sqrt(len(np.unique(now))), 1, 8)
+    ax.plot(now, later, ".", color=BLUE, markersize=size, markeredgewidth=0, rasterized=True)
+    ax.set(xlabel="value at sample n", ylabel=f"value at sample n + {delay}")
+    return ax
+
+
+def plot_power_spectrum(
+    series: Any, dt: float = 1.0, *, unit: str = "sample", ax: Axes | None = None
+) -> Axes:
+    """Welch's estimate of the spectrum. Cycles give lines; chaos and noise give a broad band."""
+    from scipy.signal import welch
+
+    ax, values = axes_or_new(ax, SQUARE), real_series(series)
+    if np.ptp(values) == 0:
+        _remark(ax, "constant: no power")
+    else:
+        length = min(max(len(values) // 4, 64), len(values), 4096)
+        frequencies, power = welch(values, 1 / dt, nperseg=length)
+        floor = power.max() * 1e-12  # below it there is only rounding
+        ax.semilogy(frequencies[1:], np.maximum(power[1:], floor), color=BLUE, linewidth=0.8)
+    ax.set(xlabel=plain(f"frequency (per {unit})"), ylabel="power density")
+    return ax
+
+
+def plot_divergence(
+    series: Any, estimate: Lyapunov | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """How nearest neighbours part. Chaos rises along a straight line, and noise jumps at once.
+
+    The dashed line has the slope of `estimate`. It is not fitted to this curve, and so checks it.
+    """
+    ax, values = axes_or_new(ax, SQUARE), real_series(series)
+    ax.set(xlabel="samples later", ylabel="mean log distance")
+    embedding = _embedding(values, estimate and estimate.embedding)
+    try:
+        curve = divergence_curve(values, embedding) if np.ptp(values) else np.empty(0)
+    except InputError:
+        return _remark(ax, "too few neighbours")
+    if np.isfinite(curve).sum() < 3:
+        return _remark(ax, "neighbours coincide")
+    ax.plot(curve, ".-", color=BLUE, markersize=3, linewidth=0.8)
+    low, high = _padded(curve)
+    ax.set_ylim(min(low, high - 1), high)  # so that a flat curve looks flat
+    if estimate and estimate.exponent > 0:
+        middle = int(np.argmax(curve >= (curve[0] + np.nanmax(curve)) / 2))
+        slope = estimate.exponent * estimate.dt
+        label = f"slope {slope:.3g} a sample"
+        ax.axline((middle, curve[middle]), slope=slope, color=RED, linestyle="--", label=label)
+        ax.legend(loc="lower right", fontsize="x-small")
+    return ax
+
+
+def plot_recurrence(
+    series: Any, embedding: Embedding | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """A dot wherever two of the last 600 states are among the closest 5% of pairs.
+
+    Cycles give unbroken diagonals, chaos short ones, and noise dust (Eckmann et al. 1987).
+    """
+    from scipy.spatial.distance import cdist
+
+    ax, values = axes_or_new(ax, SQUARE), real_series(series)
+    embedding = _embedding(values, embedding)
+    span = (embedding.dimension - 1) * embedding.delay + embedding.smoothing - 1
+    if span >= len(values):
+        raise InputError(f"the series is too short for an embedding of {embedding}")
+    states = delay_vectors(values[-MOST_RECURRENCES - span :], embedding)
+    distances = cdist(states, states)
+    ends = (len(values) - len(states) - 0.5, len(values) - 0.5)
+    near = distances <= np.quantile(distances, RECURRENCE_RATE)
+    ax.imshow(near, cmap="Greys", vmin=0, vmax=1, origin="lower", extent=(*ends, *ends))
+    ax.set(xlabel="sample", ylabel="sample")
+    return ax
+
+
+def _embedding(values: np.ndarray, given: Embedding | None) -> Embedding:
+    """The embedding given, or the best one; a series too short or flat to choose for gets pairs."""
+    try:
+        return given or choose_embedding(values)
+    except InputError:
+        return Embedding(dimension=2, delay=1, theiler=1)
+
+
+def _symbol_axis(values: np.ndarray, ax: Axes) -> np.ndarray:
+    """Label the vertical axis with the symbols, and return each sample's height."""
+    symbols, heights = np.unique(
+        values.astype(str) if values.dtype == object else values, return_inverse=True
+    )
+    ticks = MaxNLocator(8, integer=True).tick_values(0, len(symbols))
+    shown = [int(tick) for tick in ticks if 0 <= tick < len(symbols)]
+    ax.set_yticks(shown, [plain(str(symbols[tick])[:20]) for tick in shown])
+    return heights
+
+
+def _padded(values: np.ndarray) -> tuple[float, float]:
+    finite = values[np.isfinite(values)].astype(float)
+    low, high = (finite.min(), finite.max()) if finite.size else (0.0, 0.0)
+    margin = 0.08 * ((high - low) or abs(high) or 1)
+    return low - margin, high + margin
+
+
+def _remark(ax: Axes, text: str) -> Axes:
+    ax.text(0.5, 0.5, text, transform=ax.transAxes, ha="center", va="center", color=GREY)
+    ax.set(xticks=[], yticks=[])
+    return ax

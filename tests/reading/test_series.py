@@ -1,0 +1,177 @@
+"""Tables become series: time, groups and gaps."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis.reading.files import read_source
+from analysis.reading.measured import Selection
+from des_socsim.errors import InputError
+
+X = np.random.default_rng(0).random(60).round(6)
+STEPS = np.arange(60)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(table, **selection):
+        path = tmp_path / "table.csv"
+        text = table if isinstance(table, str) else pd.DataFrame(table).to_csv(index=False)
+        path.write_text(text)
+        return {one.name: one for one in read_source(path, Selection(**selection)).series}
+
+    return read
+
+
+def assert_whole(series, values=X):
+    assert series.problem is None
+    np.testing.assert_allclose(series.values, values)
+
+
+def dates(frequency, spelling):
+    return pd.date_range("2001-01-01", periods=60, freq=frequency).strftime(spelling)
+
+
+@pytest.mark.parametrize(
+    ("name", "times", "interval", "unit"),
+    [
+        ("Tick", STEPS * 10, 10, "tick"),
+        ("t", STEPS * 0.01, 0.01, "t"),
+        ("Time (s)", STEPS * 0.5, 0.5, "time (s)"),
+        ("YEAR", (1900 + STEPS / 12).round(2), 1 / 12, "year"),
+        ("when", dates("D", "%d/%m/%Y"), 1, "day"),
+        ("when", dates("D", "%m/%d/%y"), 1, "day"),
+        ("when", dates("7D", "%d %b %Y"), 7, "day"),
+        ("when", dates("MS", "%d.%m.%Y"), 1, "month"),
+        ("when", dates("MS", "%m/%d/%Y"), 1, "month"),
+        ("when", dates("ME", "%Y-%m-%d"), 1, "month"),
+        ("when", dates("MS", "%b %Y"), 1, "month"),
+        ("when", dates("YS", "%Y/%m/%d"), 1, "year"),
+        ("when", dates("6h", "%Y-%m-%dT%H:%M:%SZ"), 6, "hour"),
+        ("when", dates("min", "%H:%M"), 1, "minute"),
+        ("when", [f"{2001 + i // 4}Q{i % 4 + 1}" for i in STEPS], 3, "month"),
+        ("date", dates("D", "%Y%m%d"), 1, "day"),
+    ],
+)
+def test_time_is_found_sorted_and_not_classified(read, name, times, interval, unit):
+    series = read(pd.DataFrame({"x": X, name: times}).sample(frac=1, random_state=1))
+    assert list(series) == ["x"]
+    assert_whole(series["x"])
+    assert series["x"].timeline.interval == pytest.approx(interval, rel=0.01)
+    assert series["x"].timeline.unit == unit
+
+
+def test_a_first_column_that_counts_is_time_in_any_language(read):
+    assert list(read({"Schritt": STEPS, "x": X})) == ["x"]
+
+
+def test_a_measure_with_a_name_of_time_is_a_series(read):
+    assert list(read({"t": X, "cycle": np.tile([1, 2, 3], 20)})) == ["t", "cycle"]
+
+
+def test_year_and_month_make_one_time(read):
+    series = read({"year": 2000 + STEPS // 12, "month": STEPS % 12 + 1, "x": X})
+    assert list(series) == ["x"]
+    assert_whole(series["x"])
+
+
+def test_ambiguous_dates_are_refused(read):
+    when = ["01/02/2024", "03/02/2024", "04/05/2024", "09/05/2024"]
+    with pytest.raises(InputError, match="days or months"):
+        read({"date": when, "x": X[:4]})
+
+
+def test_a_bad_date_is_named_with_its_row(read):
+    when = [*dates("D", "%Y-%m-%d")[:59], "2001-02-31"]
+    with pytest.raises(InputError, match="row 61 has '2001-02-31'"):
+        read({"date": when, "x": X})
+
+
+@pytest.mark.parametrize(
+    ("steps", "values", "fault"),
+    [
+        (STEPS, np.where(STEPS == 9, np.nan, X), "no value at step 9 (row 11)"),
+        (STEPS, np.where(STEPS == 9, np.inf, X), "infinite at step 9 (row 11)"),
+        (STEPS + (STEPS > 9), X, "from step 9 to step 11 (row 12)"),
+        (STEPS - (STEPS > 9), X, "step 9 occurs more than once (rows 11, 12)"),
+    ],
+)
+def test_a_break_is_reported_with_its_place(read, steps, values, fault):
+    assert fault in read({"step": steps, "x": values})["x"].problem
+    stretch = read({"step": steps, "x": values}, longest_stretch=True)["x"]
+    assert_whole(stretch, X[10:])
+    assert fault in stretch.note
+
+
+def test_slowly_changing_intervals_are_uneven(read):
+    table = {"time": STEPS + STEPS**2 / 500, "x": X}
+    assert "sampled unevenly" in read(table)["x"].problem
+    assert_whole(read(table, time="none")["x"])
+
+
+def test_missing_ends_are_left_out_and_noted(read):
+    series = read({"step": STEPS, "x": np.where((STEPS < 5) | (STEPS > 50), np.nan, X)})["x"]
+    assert_whole(series, X[5:51])
+    assert "step 5 to step 50" in series.note
+
+
+@pytest.mark.parametrize("text", ["x\n1.5\n2\n\n3\n4\n", "x,y\n1.5,1\n2,1\n,\n1,1\n4,2\n"])
+def test_without_times_an_empty_row_may_be_a_missing_value(read, text):
+    assert "no value at sample 2 (row 4)" in read(text)["x"].problem
+
+
+def test_one_bad_column_leaves_the_others(read):
+    moods = ["CALM", *["calm", "tense"] * 29, "calm"]
+    series = read({"x": X, "dirty": [*X[:5], "oops", *X[6:]], "empty": np.nan, "mood": moods})
+    assert_whole(series["x"])
+    assert "row 7 holds 'oops'" in series["dirty"].problem
+    assert series["empty"].problem == "it has no values"
+    assert "row 2 has 'CALM' where others have 'calm'" in series["mood"].problem
+
+
+def test_a_long_table_is_split_by_its_one_label(read):
+    table = {"year": np.repeat(STEPS[:30], 2), "land": ["Peru", "Chad"] * 30, "x": X}
+    series = read(table)
+    assert_whole(series["x (land Peru)"], X[::2])
+    assert_whole(series["x (land Chad)"], X[1::2])
+
+
+def test_series_that_cannot_be_told_apart_ask_for_a_group(read):
+    table = {"step": np.repeat(STEPS[:15], 4), "a": [1, 1, 2, 2] * 15, "b": [1, 2] * 30, "x": X}
+    with pytest.raises(InputError, match=r"step 0 occurs more than once.*--group"):
+        read(table)
+    assert_whole(read(table, group=["A", "b"])["x (a 2, b 1)"], X[2::4])
+
+
+def test_a_table_of_last_steps_says_so(read):
+    with pytest.raises(InputError, match="each run's last step only"):
+        read({"[run number]": STEPS + 1, "rate": X, "[step]": 999, "x": X})
+
+
+def test_a_batch_run_has_parameters_model_variables_and_agent_variables(read):
+    rows = [
+        {"RunId": run, "iteration": 0, "Step": step, "rate": run / 2, "gini": X[step + run]}
+        | {"AgentID": agent, "wealth": X[step + agent]}
+        for run in (0, 1)
+        for step in range(20)
+        for agent in (1, 2)
+    ]
+    series = read(pd.DataFrame(rows).to_csv())
+    assert len(series) == 2 + 4
+    assert_whole(series["gini (RunId 1)"], X[1:21])
+    assert_whole(series["wealth (RunId 0, AgentID 2)"], X[2:22])
+
+
+def test_a_pandas_table_is_read_with_its_index():
+    index = pd.MultiIndex.from_product([range(30), [7, 8]], names=["Step", "AgentID"])
+    by_agent = read_source(pd.DataFrame({"x": X}, index), Selection()).series
+    assert [one.name for one in by_agent] == ["x (AgentID 7)", "x (AgentID 8)"]
+    days = pd.date_range("2020-01-01", periods=61).delete(4)
+    (dated,) = read_source(pd.DataFrame({"x": X}, days), Selection()).series
+    assert "2020-01-04" in dated.problem
+
+
+def test_columns_are_picked_whatever_their_case(read):
+    assert list(read({"step": STEPS, "Wild": X, "y": X}, columns="wild")) == ["Wild"]
+    with pytest.raises(InputError, match="did you mean Wild"):
+        read({"step": STEPS, "Wild": X}, columns="wilt")
