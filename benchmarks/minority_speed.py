@@ -1,0 +1,78 @@
+"""The minority game through `run()` against batched NumPy, and the cost of classifying it."""
+
+import argparse
+import tempfile
+import time
+import tracemalloc
+from pathlib import Path
+
+from analysis.minority.summary import classify_game
+from benchmarks.minority_numpy import NumpyGame
+from des_socsim.minority.model import MinorityGame
+from des_socsim.minority.parameters import MinorityParams
+
+# Parameters, and the turns that we run. NumPy runs one turn, since its speed does not vary.
+CASES = (
+    ({}, 100),
+    ({"agents": 11}, 100),
+    ({"agents": 10_001, "steps": 2_000}, 3),
+    ({"hidden": 3}, 50),
+    ({"hidden": 20}, 10),
+)
+
+
+def seconds(action, *arguments):
+    start = time.process_time()
+    action(*arguments)
+    return time.process_time() - start
+
+
+def simulate(params, turns):
+    return MinorityGame(params, seed=0).run(turns, progress=False)
+
+
+def compare_with_numpy(repeats):
+    print("| Agents | Hidden | NumPy | des-socsim | Ratio |\n|--:|--:|--:|--:|--:|")
+    for values, turns in CASES:
+        params = MinorityParams(**values)
+        work = params.agents * params.steps / 1e6
+        pairs = [
+            (seconds(NumpyGame(params, 0).turn), seconds(simulate, params, turns) / turns)
+            for _ in range(repeats)
+        ]
+        plain, ours = (work / min(times) for times in zip(*pairs, strict=True))
+        speeds = f"{plain:.1f} | {ours:.0f} | {ours / plain:.1f}×"
+        print(f"| {params.agents:,} | {params.hidden} | {speeds} |")
+    print(f"\nMillions of agent-steps a second on one core, the best of {repeats}.\n")
+
+
+def measure_classifying(turns):
+    simulating = seconds(simulate, {}, turns)
+    tracemalloc.start()
+    trace = simulate({}, turns)
+    classify_game(trace)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    classifying = seconds(classify_game, trace)
+    with tempfile.TemporaryDirectory() as folder:
+        trace.save(path := Path(folder, "trace.npz"))
+        size = path.stat().st_size
+    print("| Turns | Simulate | Classify | Ratio | Peak of arrays | File |\n" + "|--:" * 6 + "|")
+    print(
+        f"| {turns} | {simulating:.2f} s | {classifying:.2f} s | {classifying / simulating:.1f}× "
+        f"| {peak / 1e6:.0f} MB | {size / 1e6:.1f} MB |"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--turns", type=int, default=300, help="of the game that is classified")
+    options = parser.parse_args()
+    classify_game(simulate({}, 1))  # compile, or load the compiled code
+    compare_with_numpy(options.repeats)
+    measure_classifying(options.turns)
+
+
+if __name__ == "__main__":
+    main()
