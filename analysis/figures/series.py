@@ -37,7 +37,8 @@ REGIME_COLOURS = {
 }
 SQUARE = (4.0, 3.8)
 MOST_DOTS = 20_000
-MOST_RECURRENCES = 600  # states on a side, so that each has about a pixel
+RECURRENCE_DELAYS = 150  # the side of the plot, so that a delay has about a pixel
+MOST_RECURRENCES = 1_000
 RECURRENCE_RATE = 0.05
 
 
@@ -73,9 +74,11 @@ def plot_series(
         if parts:
             style: dict[str, Any] = {"color": colour, "alpha": 0.25, "linewidth": 0, "label": label}
             ax.broken_barh(parts, (0, 1), transform=ax.get_xaxis_transform(), **style)
-    ax.set_ylim(*_padded(heights))
+    low, high = _padded(heights)
     if any(spans.values()):
-        ax.legend(loc="lower right", ncols=3, fontsize="x-small", framealpha=0.9)
+        ax.legend(loc="upper right", ncols=3, fontsize="x-small", frameon=False, borderpad=0)
+        high += 0.15 * (high - low)  # room for the legend
+    ax.set_ylim(low, high)
     ax.margins(x=0)
     ax.set(xlabel=plain(time_name), ylabel=plain(name))
     return ax
@@ -88,7 +91,7 @@ def plot_return_map(series: Any, delay: int | None = None, *, ax: Axes | None = 
     if not 0 < delay < len(values):
         raise InputError(f"delay is {delay}; it must be from 1 to {len(values) - 1}")
     now, later = values[:-delay][-MOST_DOTS:], values[delay:][-MOST_DOTS:]
-    size = np.clip(60 / np.sqrt(len(np.unique(now))), 1, 8)
+    size = np.clip(60 / np.sqrt(len(np.unique(now + 1j * later))), 1, 8)
     ax.plot(now, later, ".", color=BLUE, markersize=size, markeredgewidth=0, rasterized=True)
     ax.set(xlabel="value at sample n", ylabel=f"value at sample n + {delay}")
     return ax
@@ -108,6 +111,8 @@ def plot_power_spectrum(
         frequencies, power = welch(values, 1 / dt, nperseg=length)
         floor = power.max() * 1e-12  # below it there is only rounding
         ax.semilogy(frequencies[1:], np.maximum(power[1:], floor), color=BLUE, linewidth=0.8)
+        ax.set_ylim(bottom=min(ax.get_ylim()[0], power.max() / 300))  # so that flat looks flat
+        ax.minorticks_off()
     ax.set(xlabel=plain(f"frequency (per {unit})"), ylabel="power density")
     return ax
 
@@ -121,7 +126,7 @@ def plot_divergence(
     """
     ax, values = axes_or_new(ax, SQUARE), real_series(series)
     ax.set(xlabel="samples later", ylabel="mean log distance")
-    embedding = _embedding(values, estimate and estimate.embedding)
+    embedding = _embedding(values, estimate.embedding if estimate else None)
     try:
         curve = divergence_curve(values, embedding) if np.ptp(values) else np.empty(0)
     except InputError:
@@ -132,7 +137,8 @@ def plot_divergence(
     low, high = _padded(curve)
     ax.set_ylim(min(low, high - 1), high)  # so that a flat curve looks flat
     if estimate and estimate.exponent > 0:
-        middle = int(np.argmax(curve >= (curve[0] + np.nanmax(curve)) / 2))
+        first = min(embedding.dimension * embedding.delay, len(curve) // 2)  # past noise's jump
+        middle = first + int(np.argmax(curve[first:] >= np.mean([curve[first], curve.max()])))
         slope = estimate.exponent * estimate.dt
         label = f"slope {slope:.3g} a sample"
         ax.axline((middle, curve[middle]), slope=slope, color=RED, linestyle="--", label=label)
@@ -143,7 +149,7 @@ def plot_divergence(
 def plot_recurrence(
     series: Any, embedding: Embedding | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """A dot wherever two of the last 600 states are among the closest 5% of pairs.
+    """A dot wherever two of the latest states are among the closest 5% of pairs.
 
     Cycles give unbroken diagonals, chaos short ones, and noise dust (Eckmann et al. 1987).
     """
@@ -154,7 +160,8 @@ def plot_recurrence(
     span = (embedding.dimension - 1) * embedding.delay + embedding.smoothing - 1
     if span >= len(values):
         raise InputError(f"the series is too short for an embedding of {embedding}")
-    states = delay_vectors(values[-MOST_RECURRENCES - span :], embedding)
+    side = min(RECURRENCE_DELAYS * embedding.delay, MOST_RECURRENCES)
+    states = delay_vectors(values[-side - span :], embedding)
     distances = cdist(states, states)
     ends = (len(values) - len(states) - 0.5, len(values) - 0.5)
     near = distances <= np.quantile(distances, RECURRENCE_RATE)

@@ -47,7 +47,10 @@ def series_of_frame(frame: pd.DataFrame, selection: Selection) -> Dataset:
             times = timeline[rows] if roles.time else _counted(timeline, rows)
             whole = Measured(name, values[rows], times, is_symbolic, group)
             series.append(whole.unbroken(missing[rows], longest=selection.longest_stretch))
-    return Dataset(series, facts.get("notes", []) + _notes(frame, roles, len(groups), selection))
+    notes = facts.get("notes", []) + _notes(frame, roles, len(groups), selection)
+    if symbols := list(dict.fromkeys(one.column for one in series if one.symbolic)):
+        notes.append(f"read as symbols, not numbers: {listed(symbols)}")
+    return Dataset(series, notes)
 
 
 def _plain(frame: pd.DataFrame) -> pd.DataFrame:

@@ -35,6 +35,9 @@ class Layout:
 def find_layout(text: str, decimal: str | None) -> Layout:
     """Work out the layout from the first lines."""
     lines = _first_lines(text)
+    # BehaviorSpace's preamble has rows of numbers, and may be longer than its table.
+    preamble = next((i for i, line in enumerate(lines[:9]) if "[run number]" in line.lower()), 0)
+    lines[:preamble] = [""] * preamble
     separator, rows = _split(lines)
     if not rows:
         raise InputError("it holds no data")
@@ -47,7 +50,7 @@ def find_layout(text: str, decimal: str | None) -> Layout:
     header, first = _find_header(rows, width)
     names = rows[header] if header else []
     if not header and first > 1 and COMMENT.match(lines[first - 2]):  # as numpy.savetxt writes it
-        commented = _cells([lines[first - 2].lstrip("#% ")], separator).get(1, [])
+        commented = _cells([tidy(lines[first - 2].lstrip("#% "))], separator).get(1, [])
         if len(commented) == width:
             header, names = first - 1, commented
     body = [cells for number, cells in rows.items() if number >= first]
@@ -61,7 +64,7 @@ def find_layout(text: str, decimal: str | None) -> Layout:
         names=_unique([*names, *[""] * (width - len(names))]),
         header_row=header,
         first_row=first,
-        skipped=[n for n in rows if n < first and n != header],
+        skipped=[*range(1, preamble + 1), *(n for n in rows if n < first and n != header)],
     )
 
 

@@ -74,13 +74,15 @@ def _time_columns(frame: pd.DataFrame, free: list[str], groups: list[str]) -> li
     """Every column that tells the time or counts the rows, the likeliest time axis first."""
     order = {name: rank for rank, name in enumerate(TIME_NAMES + POSSIBLE_TIME_NAMES)}
     words = set(frame.select_dtypes(exclude=["number", "bool"]))
+    first = frame.columns[0] if frame.shape[1] > 1 else None
+    has_header = not all(map(is_nameless, frame))
     found: dict[str, float] = {}
     for name in free:
         if key(name) in TIME_NAMES or (names_time(name) and _runs_like_time(frame, name, groups)):
             found[name] = order[key(name)]
         elif name in words and holds_dates(frame[name]):
             found[name] = order["date"] + 0.5
-        elif name == frame.columns[0] and frame.shape[1] > 1 and name not in groups:
+        elif name not in groups and (name == first or (has_header and is_nameless(name))):
             restarts = groups and is_nameless(name) and _runs_like_time(frame, name, groups)
             if restarts or runs_evenly(frame[name].to_numpy()):
                 found[name] = len(order)
@@ -139,8 +141,9 @@ def _unnamed_group(frame: pd.DataFrame, time: list[str], free: list[str]) -> lis
 def _parameters(frame: pd.DataFrame) -> list[str]:
     """The settings of each run, in the tables of BehaviorSpace and of Mesa's `batch_run`."""
     names = list(frame)
-    if "[step]" in names and "[run number]" in names:
-        return names[names.index("[run number]") + 1 : names.index("[step]")]
+    marks = [i for i, name in enumerate(names) if name.lower() in ("[run number]", "[step]")]
+    if len(marks) == 2:
+        return names[marks[0] + 1 : marks[1]]
     if {"RunId", "iteration", "Step"} <= set(names):
         runs = frame.groupby("RunId")
         others = [name for name in names if name not in ("RunId", "Step", "AgentID")]

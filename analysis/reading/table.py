@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from charset_normalizer import from_bytes
 
+from analysis.reading.behaviorspace import find_spreadsheet
 from analysis.reading.cells import MISSING, is_value, tidy, to_number
 from analysis.reading.layout import COMMENT, NO_SEPARATOR, SEPARATORS, Layout, find_layout
 from analysis.reading.measured import listed
@@ -19,7 +20,7 @@ from des_socsim.files import PathLike
 LARGEST_TEXT = 10**9  # bytes
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SUMMARY = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?", re.IGNORECASE)
-OTHER_FORMATS = {
+OTHER_FORMATS: dict[bytes | tuple[bytes, ...], str] = {
     b"PK\x03\x04": "a workbook or a zip archive",
     b"\xd0\xcf\x11\xe0": "an Excel workbook",
     b"\x1f\x8b": "compressed with gzip",
@@ -41,9 +42,12 @@ def read_table(path: PathLike, *, decimal: str | None = None, strict: bool = Tru
     """
     try:
         text = _read_text(Path(path))
-        _refuse_behaviorspace_spreadsheet(text)
+        if spreadsheet := find_spreadsheet(text):
+            text = spreadsheet.text
         layout = find_layout(text, decimal)
         frame = _clean(_parse(text, layout), text, layout)
+        if spreadsheet:
+            frame = spreadsheet.as_table(frame)
         if strict and frame.attrs["problems"]:
             name, problem = next(iter(frame.attrs["problems"].items()))
             raise InputError(f"in column {name}, {problem}")
@@ -53,11 +57,10 @@ def read_table(path: PathLike, *, decimal: str | None = None, strict: bool = Tru
 
 
 def _read_text(path: Path) -> str:
-    too_large = InputError(
-        f"it is over the limit of {LARGEST_TEXT / 1e9:g} GB for text; split it, or save it as .npy"
-    )
     if path.stat().st_size > LARGEST_TEXT:
-        raise too_large
+        raise InputError(
+            f"it is over the limit of {LARGEST_TEXT / 1e9:g} GB for text; split it, or use .npy"
+        )
     content = path.read_bytes()
     for signature, what in OTHER_FORMATS.items():
         if content.startswith(signature):
@@ -69,16 +72,6 @@ def _read_text(path: Path) -> str:
     if not text or text.isspace():
         raise InputError("it is empty")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _refuse_behaviorspace_spreadsheet(text: str) -> None:
-    if "BehaviorSpace" in text[:100] and re.search(r'^"?\[(total )?steps\]', text, re.MULTILINE):
-        if "[all run data]" in text:
-            raise InputError("it is BehaviorSpace's spreadsheet output; use its table output")
-        raise InputError(
-            "it is BehaviorSpace's spreadsheet output, and holds each run's last step only; "
-            "run the experiment with table output, measuring at every step"
-        )
 
 
 def _parse(text: str, layout: Layout) -> pd.DataFrame:
@@ -135,7 +128,7 @@ def _clean(frame: pd.DataFrame, text: str, layout: Layout) -> pd.DataFrame:
     footer = _footer(frame)
     frame = frame.drop(index=footer) if footer else frame
     if frame.empty:
-        raise InputError("it has a header but no rows of data")
+        raise InputError("it has no rows of data, or no values in them (all empty or NaN)")
     if layout.separator == " ":
         _refuse_short_rows(frame, text)
 
@@ -216,16 +209,16 @@ def _convert(column: pd.Series, decimal: str) -> tuple[pd.Series, str | None]:
         return pd.Series(np.array([*values, np.nan], dtype=dtype)[codes], index=column.index)
 
     readings = []
-    for mark in sorted(".,", key=lambda mark: mark != decimal):
-        numbers = [_as_number(cell, mark) for cell in cells]
-        if None not in numbers and not all(number != number for number in numbers):
-            return spread(numbers, float), None
-        readings.append(numbers)
-        if not any(readings[0]):
-            break
+    if any(_as_number(cell, mark) is not None for cell in cells[:100] for mark in ".,"):
+        for mark in sorted(".,", key=lambda mark: mark != decimal):
+            readings.append([_as_number(cell, mark) for cell in cells])
+            if None not in readings[-1] and not pd.isna(readings[-1]).all():
+                return spread(readings[-1], float), None
     words = spread([np.nan if cell == "" else str(cell) for cell in cells], object)
     if words.isin(["True", "False"]).all():
         return words == "True", None
+    if not readings:
+        return words, None
     unread = np.array([number is None for number in readings[0]] + [False])[codes]
     counted = np.array([n is not None and n == n for n in readings[0]] + [False])[codes]
     if not 0 < unread.sum() < counted.sum():

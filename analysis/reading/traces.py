@@ -15,7 +15,7 @@ def series_of_trace(trace: Trace, selection: Selection, agent: int | None = None
     if count := len(trace.interventions):
         notes.append(f"the run was changed on the way, by {count} intervention{'s' * (count > 1)}")
     if agent is None:
-        series = [_series(trace, name, selection) for name in picked(trace, selection, "macro")]
+        series = [one_series(trace, name, selection) for name in picked(trace, selection, "macro")]
         return Dataset(series, notes)
     names = picked(trace, selection, "micro")
     if not names:
@@ -23,7 +23,7 @@ def series_of_trace(trace: Trace, selection: Selection, agent: int | None = None
     agents = trace[names[0]].shape[1]
     if not 0 <= agent < agents:
         raise InputError(f"agent is {agent}; this trace has agents 0 to {agents - 1}")
-    return Dataset([_series(trace, name, selection, agent) for name in names], notes)
+    return Dataset([one_series(trace, name, selection, agent) for name in names], notes)
 
 
 def picked(trace: Trace, selection: Selection, level: str) -> list[str]:
@@ -49,7 +49,8 @@ def is_symbolic(trace: Trace, name: str, selection: Selection) -> bool:
     return trace.series[name].kind == "symbolic" or name in asked
 
 
-def _series(trace: Trace, name: str, selection: Selection, agent: int | None = None) -> Measured:
+def one_series(trace: Trace, name: str, selection: Selection, agent: int | None = None) -> Measured:
+    """A macro series, or one agent's micro series."""
     values = trace[name] if agent is None else trace[name][:, agent]
     axis = trace.series[name].axes[0]
     return Measured(

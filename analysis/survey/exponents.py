@@ -39,8 +39,8 @@ def lyapunov_of_file(
     settings = {name: options.pop(name, None) for name in SETTINGS}
     chosen = Selection(**options)
     data = read_source(source, chosen)
-    request = {"dt": dt, "method": method, "turn": turn, "agent": agent, "joint": joint}
-    if check_request(data, chosen, **request, **settings):
+    check_request(data, chosen, method, dt=dt, turn=turn, agent=agent, joint=joint, **settings)
+    if isinstance(data, Trace) and data.model == "minority":
         from analysis.minority.summary import game_exponents
 
         return game_exponents(data, turn, agent, progress=progress)

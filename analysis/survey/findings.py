@@ -2,9 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
-from analysis.dynamics.results import Classification, Lyapunov
+from analysis.dynamics.results import Classification, Kind, Lyapunov, Regime
 from analysis.reading.measured import Measured
 
 
@@ -86,10 +86,11 @@ class ExponentFinding:
         """The finding as the cells of a table."""
         estimate, embedding = self.estimate, self.estimate.embedding
         low, high = estimate.interval
+        interval = "at most 0" if low == -math.inf else f"{_number(low)} to {_number(high)}"
         return {
             "series": self.series.name,
             f"exponent per {self.unit}": _number(estimate.exponent) or "none",
-            "90% interval": f"{_number(low)} to {_number(high)}" if low < high else "",
+            "90% interval": interval if low < high else "",
             "dimension": str(embedding.dimension) if embedding else "",
             "delay": str(embedding.delay) if embedding else "",
             "evidence": "; ".join(filter(None, [self.series.note, estimate.reason])),
@@ -106,8 +107,33 @@ class Tally:
     labels: dict[str, int]
     problem: str | None = None  # what is wrong with the first unusable one
 
+    @property
+    def kinds(self) -> dict[str, int]:
+        """The counts of the aperiodic series, by kind."""
+        return {kind: self.labels[kind] for kind in get_args(Kind) if kind in self.labels}
+
+    @property
+    def regimes(self) -> dict[str, int]:
+        """The counts by regime, and of the unusable series."""
+        counts = self.labels | {"aperiodic": sum(self.kinds.values())}
+        return {regime: counts.get(regime, 0) for regime in (*get_args(Regime), "unusable")}
+
     def to_json(self) -> dict[str, Any]:
-        return dict(vars(self))
+        """The tally as plain values."""
+        about = {"series": self.series, "agents": self.agents, "counted": self.counted}
+        return about | {"regimes": self.regimes, "kinds": self.kinds, "problem": self.problem}
+
+    def row(self) -> dict[str, str]:
+        """The tally as the cells of a table."""
+        counts = {regime: f"{count:,}" for regime, count in self.regimes.items()}
+        sampled = f", a random sample of {self.agents:,}" * (self.counted < self.agents)
+        return {
+            "series": self.series,
+            "counted": f"{self.counted:,}{sampled}",
+            **counts,
+            "unusable": counts["unusable"] if self.regimes["unusable"] else "",
+            "kinds": ", ".join(f"{count:,} {kind}" for kind, count in self.kinds.items()),
+        }
 
 
 def _about(series: Measured) -> dict[str, Any]:

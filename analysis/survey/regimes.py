@@ -9,7 +9,7 @@ import numpy as np
 from analysis.dynamics.results import Classification
 from analysis.reading.files import read_source
 from analysis.reading.measured import Measured, Selection
-from analysis.reading.traces import is_symbolic, picked, series_of_trace
+from analysis.reading.traces import is_symbolic, one_series, picked, series_of_trace
 from analysis.survey.findings import Finding, Tally
 from analysis.survey.results import Survey
 from analysis.survey.sources import check_request, each, refuse_if_all_failed, time_step
@@ -40,7 +40,8 @@ def classify_file(
     """
     chosen = Selection(**selection)
     data = read_source(source, chosen)
-    if check_request(data, chosen, dt=dt, method=method, turn=turn, agent=agent, agents=agents):
+    check_request(data, chosen, method, dt=dt, turn=turn, agent=agent, agents=agents)
+    if isinstance(data, Trace) and data.model == "minority":
         from analysis.minority.summary import classify_game
 
         return classify_game(data, turn, agent, progress=progress)
@@ -81,19 +82,17 @@ def _tally(trace: Trace, name: str, selection: Selection, most: int | None) -> T
     total = table.shape[1]
     most = most or SAMPLED_AGENTS["symbolic" if symbolic else "numeric"]
     sample = np.sort(np.random.default_rng(0).permutation(total)[:most])
-    if selection.longest_stretch and np.isnan(table).any():
-        one = replace(selection, columns=(name,))
-        series = (series_of_trace(trace, one, int(agent)).series[0] for agent in sample)
-        results = [_classify(measured, "jacobian") for measured in series]
-    else:
+    rows = table.T[sample]
+    has_gaps = ~np.isfinite(rows).all(axis=1)  # as when an agent plays no game in a sample
+    results = {
+        agent: _classify(one_series(trace, name, selection, agent), "jacobian")
+        for agent in sample[has_gaps].tolist()
+    }
+    if whole := sample[~has_gaps].tolist():
         try:
-            results = list(classify_series(table.T[sample], symbolic=symbolic))
+            results |= zip(whole, classify_series(rows[~has_gaps], symbolic=symbolic), strict=True)
         except InputError as error:
-            results = [Classification(None, str(error))] * len(sample)
-    faults = (
-        f"agent {agent} is the first: {result.evidence}"
-        for agent, result in zip(sample, results, strict=True)
-        if result.regime is None
-    )
-    labels = Counter(result.label for result in results)
+            results |= dict.fromkeys(whole, Classification(None, str(error)))
+    faults = (f"agent {a}: {result.evidence}" for a, result in results.items() if not result.regime)
+    labels = Counter(result.label for result in results.values())
     return Tally(name, total, len(sample), dict(labels), next(faults, None))

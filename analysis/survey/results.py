@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-LABELS = ("fixed", "periodic", "quasiperiodic", "chaotic", "stochastic", "undecided", "unusable")
 MANY = 10  # runs or agents of one column, from which their regimes are also tallied
 
 
@@ -44,7 +43,9 @@ class Survey(Readable):
         tables = self._rows()
         titled = len(tables) > 1
         parts = [f"{title}\n" * titled + text_table(rows) for title, rows in tables.items()]
-        faults = [f"unusable {one.series}: {one.problem}" for one in self.agents if one.problem]
+        faults = [
+            f"unusable {one.series}, such as {one.problem}" for one in self.agents if one.problem
+        ]
         return "\n\n".join(parts + (["\n".join(faults)] if faults else []))
 
     __repr__ = __str__
@@ -79,8 +80,8 @@ class Survey(Readable):
     def _rows(self) -> dict[str, list[Row]]:
         tables = {
             "Series": [finding.row() for finding in self],
-            "Regimes of each column": _tally_rows(self._columns(), "count"),
-            "Regimes of the agents": _tally_rows(self.agents, "agents"),
+            "Regimes of each column": [tally.row() for tally in self._columns()],
+            "Regimes of the agents": [tally.row() for tally in self.agents],
         }
         return {title: rows for title, rows in tables.items() if rows}
 
@@ -94,16 +95,3 @@ class Survey(Readable):
             for column, labels in counts.items()
             if labels.total() >= MANY
         ]
-
-
-def _tally_rows(tallies: Sequence[Tally], heading: str) -> list[Row]:
-    labels = [label for label in LABELS if any(label in tally.labels for tally in tallies)]
-    return [
-        {
-            "series": tally.series,
-            heading: f"{tally.counted:,}"
-            + f" of {tally.agents:,}" * (tally.counted < tally.agents),
-            **{label: f"{tally.labels.get(label, 0):,}" for label in labels},
-        }
-        for tally in tallies
-    ]

@@ -14,15 +14,14 @@ from des_socsim.trace import Trace
 Item = TypeVar("Item")
 
 
-def check_request(data: Dataset | Trace, selection: Selection, method: str, **options: Any) -> bool:
-    """Refuse options that mean nothing for this input. Returns whether it is a minority game."""
+def check_request(data: Dataset | Trace, selection: Selection, method: str, **options: Any) -> None:
+    """Refuse options that mean nothing for this input."""
     if method not in METHODS:
         raise unknown_name("method", method, METHODS)
     if options["dt"] is not None:
         check_dt(options["dt"])
-    is_game = isinstance(data, Trace) and data.model == "minority"
     options["method"] = None if method == METHODS[0] else method
-    if is_game:
+    if isinstance(data, Trace) and data.model == "minority":
         what, options = "the minority game, whose results are exact", options | vars(selection)
         refused = [name for name in options if name not in ("turn", "agent")]
     elif isinstance(data, Trace):
@@ -33,7 +32,6 @@ def check_request(data: Dataset | Trace, selection: Selection, method: str, **op
         if (value := options.get(name)) is not False and value not in (None, ()):
             flag = {"columns": "column"}.get(name, name).replace("_", "-")
             raise InputError(f"--{flag} does not apply to {what}")
-    return is_game
 
 
 def time_step(series: Measured, dt: float | None) -> tuple[float, str]:
@@ -58,8 +56,10 @@ def each(items: Sequence[Item], progress: bool) -> Iterator[Item]:
 
 def refuse_if_all_failed(survey: Survey, done: str) -> None:
     """A survey without one answer is an error, which names the first fault."""
-    if not survey.findings or any(tally.problem is None for tally in survey.agents):
+    if any(tally.regimes["unusable"] < tally.counted for tally in survey.agents):
         return
+    if not survey.findings:
+        raise InputError(f"no series can be {done}: {survey.agents[0].problem}")
     if all(finding.problem for finding in survey):
         first, others = survey.findings[0], len(survey) - 1
         start = f"none of the {len(survey):,} series can be {done}. " if others else ""

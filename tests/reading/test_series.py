@@ -148,6 +148,22 @@ def test_a_table_of_last_steps_says_so(read):
         read({"[run number]": STEPS + 1, "rate": X, "[step]": 999, "x": X})
 
 
+@pytest.mark.parametrize("with_steps", [False, True])
+def test_a_behaviorspace_spreadsheet_gives_a_series_a_run(read, with_steps):
+    def row(label, first, second):
+        cells = [cell for run in (first, second) for cell in run[not with_steps :]]
+        return ",".join(f'"{cell}"' if cell != "" else "" for cell in [label, *cells]) + "\n"
+
+    text = '"BehaviorSpace results (NetLogo 6.4.0)"\n"growth.nlogo"\n'
+    text += row("[run number]", (1, 1), (2, 2)) + row("rate", (3, ""), (4, "")) + "\n"
+    text += row("[all run data]", ("[step]", "x"), ("[step]", "x"))
+    text += "".join(row("", (i, X[i]), (i, X[-i - 1]) if i < 40 else ("", "")) for i in STEPS)
+    series = read(text)
+    assert list(series) == ["x (run 1)", "x (run 2)"]
+    assert_whole(series["x (run 1)"])
+    assert_whole(series["x (run 2)"], X[::-1][:40])
+
+
 def test_a_batch_run_has_parameters_model_variables_and_agent_variables(read):
     rows = [
         {"RunId": run, "iteration": 0, "Step": step, "rate": run / 2, "gini": X[step + run]}

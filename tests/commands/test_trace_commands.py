@@ -1,0 +1,79 @@
+"""`analysis.classify` and `analysis.lyapunov` on traces."""
+
+import json
+
+import numpy as np
+import pytest
+
+from analysis.minority.summary import classify_game, game_exponents
+from analysis.survey.regimes import classify_file
+from des_socsim.minority.model import MinorityGame
+from des_socsim.stereolab.model import StereoLab
+from des_socsim.trace import Series, Trace
+
+
+@pytest.fixture
+def planted(tmp_path):
+    """A trace of six agents: two have a fixed tag, and agent 4 misses a payoff."""
+    cycles = np.arange(60)
+    payoff = np.ones((60, 6))
+    payoff[30, 4] = np.nan
+    arrays = {
+        "time": cycles * 10,
+        "mood": cycles % 3 / 2,
+        "tag": cycles[:, None] % np.array([1, 1, 2, 3, 4, 5]),
+        "payoff": payoff,
+    }
+    series = {
+        "time": Series("macro", ("cycle",), "index"),
+        "mood": Series("macro", ("cycle",)),
+        "tag": Series("micro", ("sample", "agent"), "symbolic"),
+        "payoff": Series("micro", ("sample", "agent")),
+    }
+    Trace("planted", {}, 1, arrays, series).save(tmp_path / "planted.npz")
+    return tmp_path / "planted.npz"
+
+
+def test_macro_series_are_listed_and_agents_tallied(run, planted):
+    found = json.loads(run("classify", planted, "--json")[1])
+    assert [(one["series"], one["period"]) for one in found["series"]] == [("mood", 3)]
+    tag, payoff = found["agents"]
+    assert tag["regimes"] == {"fixed": 2, "periodic": 4, "aperiodic": 0, "unusable": 0}
+    assert payoff["regimes"] == {"fixed": 5, "periodic": 0, "aperiodic": 0, "unusable": 1}
+    assert payoff["problem"].startswith("agent 4: no value at sample 30")
+    assert classify_file(planted, longest_stretch=True).agents[1].regimes["fixed"] == 6
+
+
+def test_a_sample_of_agents_is_stated(run, planted):
+    assert "3, a random sample of 6" in run("classify", planted, "--agents", 3)[1]
+
+
+def test_one_agent_is_shown_in_detail(run, planted):
+    assert classify_file(planted, agent=5)["tag (agent 5)"].result.period == 5
+    assert "agents 0 to 5" in run("classify", planted, "--agent", 6)[2]
+    assert "pick one with --agent" in run("lyapunov", planted, "--column", "payoff")[2]
+
+
+def test_a_truncated_trace_gets_one_line(run, planted):
+    planted.write_bytes(planted.read_bytes()[:300])
+    status, _, messages = run("classify", planted)
+    assert (status, messages.count("\n")) == (2, 1)
+    assert "truncated or damaged" in messages
+
+
+def test_a_society_is_classified_and_drawn(run, tmp_path):
+    StereoLab({"agents": 20}, seed=1).run(cycles=30).save(tmp_path / "t.npz")
+    status, output, _ = run("classify", tmp_path / "t.npz", "--plot", tmp_path / "t.svg")
+    assert status == 0
+    assert {"cooperation", "tag", "payoff"} <= {line.split(" ")[0] for line in output.splitlines()}
+    assert "agents (%)" in (tmp_path / "t.svg").read_text()
+
+
+def test_a_minority_game_gets_its_exact_analysis(run, tmp_path):
+    trace = MinorityGame({"agents": 5}, seed=0).run(turns=2)
+    trace.save(path := tmp_path / "m.npz")
+    assert run("classify", path)[1].strip() == str(classify_game(trace)).strip()
+    detail = run("lyapunov", path, "--turn", 1, "--agent", 0)[1]
+    assert detail.strip() == str(game_exponents(trace, 1, 0)).strip()
+    assert json.loads(run("classify", path, "--json")[1])["model"] == "minority"
+    assert "--method does not apply" in run("lyapunov", path, "--method", "eckmann")[2]

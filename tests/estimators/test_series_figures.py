@@ -1,0 +1,40 @@
+"""The diagnostic figures show what they claim to."""
+
+import numpy as np
+import pytest
+
+from analysis.dynamics.regimes import classify_series
+from analysis.figures import series as figures
+
+NOISE = np.random.default_rng(0).random(300)
+
+
+def test_the_transient_and_the_cycle_are_shaded():
+    values = np.r_[NOISE[:40], [2, 3] * 100]
+    ax = figures.plot_series(values, classify_series(values))
+    spans = {part.get_label(): part.get_paths()[0].get_extents() for part in ax.collections}
+    assert list(spans["transient"].intervalx) == [0, 40]
+    assert list(spans["periodic stretch"].intervalx) == [40, 239]
+
+
+def test_the_spectrum_peaks_at_the_frequency_in_units_of_dt():
+    ax = figures.plot_power_spectrum(np.sin(2 * np.pi * 5 * np.arange(2000) * 0.01), dt=0.01)
+    frequencies, power = ax.lines[0].get_data()
+    assert frequencies[power.argmax()] == pytest.approx(5)
+
+
+def test_the_return_map_pairs_each_sample_with_a_later_one():
+    now, later = figures.plot_return_map(np.arange(50), delay=3).lines[0].get_data()
+    assert set(later - now) == {3}
+
+
+def test_a_cycle_recurs_at_its_period():
+    near = figures.plot_recurrence(np.tile(NOISE[:10], 30)).images[0].get_array()
+    assert set(np.flatnonzero(near[0]) % 10) == {0}
+
+
+@pytest.mark.parametrize("values", [np.ones(50), NOISE[:8], NOISE], ids=["flat", "short", "noise"])
+@pytest.mark.parametrize("name", ["return_map", "power_spectrum", "divergence", "recurrence"])
+def test_any_series_gets_labelled_axes(name, values):
+    ax = getattr(figures, f"plot_{name}")(values)
+    assert ax.get_xlabel() and ax.get_ylabel()
