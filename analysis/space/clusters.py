@@ -8,16 +8,14 @@ import pandas as pd
 from scipy import special
 
 from analysis.space.display import Described, listed
+from analysis.space.kmeans import SCORED_POINTS, are_distinct, k_means
 from analysis.space.roles import is_numeric
 from analysis.space.sample import RERUN_MEAN, Names, Sample, Table, as_sample
 from analysis.space.target import Choice, choose_target
 from des_socsim.errors import InputError, whole_number
 
 _LARGEST_K = 8
-_FEWEST_POINTS = 4
-_FITTED_POINTS = 5000  # more only slow the search; the rest join their nearest centre
-_SILHOUETTE_POINTS = 1000
-_WEAK, _CLEAR = 0.25, 0.5  # Kaufman and Rousseeuw's readings of the mean silhouette
+_FEWEST_POINTS = 6
 _MARKS = 4
 
 
@@ -28,6 +26,7 @@ class Clusters(Described):
     points: pd.DataFrame  # in their own units, with the outcome and a column "cluster"
     scaled: pd.DataFrame  # from 0 to 1, with a column for each category of a parameter
     curve: pd.DataFrame  # the sum of squared distances, and the mean silhouette, for each k
+    are_distinct: bool  # more so than the slices that k-means would cut from an even cloud
     chosen: str  # which points these are
     sample: Sample
 
@@ -77,18 +76,12 @@ class Clusters(Described):
     def findings(self) -> list[str]:
         silhouette = self.curve["silhouette"][self.k]
         sentence = f"k-means divides {self.chosen} into {self.k} cluster{'s' * (self.k > 1)}"
-        if self.k == 1:
-            sentence += "."
-        elif silhouette < _WEAK:
-            sentence += (
-                f". They overlap widely (silhouette {silhouette:.2f}), so read them as "
-                "tendencies, and not as distinct kinds."
-            )
-        else:
-            quality = "are well apart" if silhouette >= _CLEAR else "are only weakly separated"
-            sentence += f", which {quality} (silhouette {silhouette:.2f})."
-        sentences = [sentence]
-        if silhouette < _WEAK and not self.sample.is_climb:
+        if self.are_distinct:
+            sentence += f", which stand apart (silhouette {silhouette:.2f})"
+        elif self.k > 1:
+            sentence += f". They are tendencies, not distinct kinds (silhouette {silhouette:.2f})"
+        sentences = [sentence + "."]
+        if not self.are_distinct and not self.sample.is_climb:
             return sentences  # any marks would only show where k-means happened to cut
         for cluster, size in enumerate(self.sizes.tolist(), 1):
             marks = self.marks(cluster)
@@ -103,13 +96,12 @@ class Clusters(Described):
     def tables(self) -> dict[str, pd.DataFrame]:
         centres = self.centres.T.map(_rounded).add_prefix("cluster ")
         curve = self.curve.map(lambda value: "-" if pd.isna(value) else f"{value:,.2f}")
-        return {
-            "Clusters: mean (deviation), each parameter scaled to 0..1": self.table().reset_index(
-                names="parameter"
-            ),
-            "Cluster centres in their own units": centres.reset_index(names="parameter"),
-            "Choosing k": curve.rename(columns=lambda name: name.replace("_", " ")).reset_index(),
-        }
+        tables = {"Clusters: mean (deviation), each parameter scaled to 0..1": self.table()}
+        if self.are_distinct or self.sample.is_climb:
+            tables["Cluster centres in their own units"] = centres
+        tables = {title: table.reset_index(names="parameter") for title, table in tables.items()}
+        curve = curve.rename(columns=lambda name: name.replace("_", " "))
+        return tables | {"Choosing k": curve.reset_index()}
 
 
 def cluster_points(
@@ -124,46 +116,55 @@ def cluster_points(
 ) -> Clusters:
     """k-means over the points of interest, with every parameter scaled to run from 0 to 1.
 
-    The points are the winners of climbs, or else the top tenth of runs. `top`, `bottom`,
-    `at_least`, `at_most` or `equals` chooses among them. Unless `k` is given, it is the one from
-    2 to 8 with the highest mean silhouette. Each k keeps the best of `restarts` searches.
+    The points are the winners of climbs that hold up on new seeds, or else the top tenth of runs.
+    `top`, `bottom`, `at_least`, `at_most` or `equals` chooses them by outcome instead. Unless
+    `k` is given, it is the one from 2 to 8 with the highest mean silhouette. Each k keeps the
+    best of `restarts` searches.
 
-    k-means divides any cloud of points, so trust the clusters only as far as the silhouette goes.
+    k-means divides any cloud of points, so check `are_distinct` before calling them kinds.
     """
     sample = as_sample(table, outcome, parameters)
     points, chosen = _points_of_interest(sample, choice)
     points = points.drop_duplicates(list(sample.parameters)).reset_index(drop=True)
-    chosen = chosen.format(count=len(points))
+    chosen = chosen.replace("{count}", f"{len(points):,}", 1)
     if len(points) < _FEWEST_POINTS:
-        raise InputError(f"cannot cluster {chosen}: it takes {_FEWEST_POINTS} or more")
-    if k is not None and whole_number("k", k, least=1) >= min(len(points), _SILHOUETTE_POINTS):
+        raise InputError(
+            f"k-means needs {_FEWEST_POINTS} different points of interest, not {len(points)}"
+        )
+    if k is not None and whole_number("k", k, least=1) >= min(len(points), SCORED_POINTS):
         raise InputError(f"k is {k}, too many clusters for {chosen}")
 
     scaled, weights = _scale(points, sample)
-    options = {*range(1, min(_LARGEST_K, len(points) // 2) + 1), k or 1}
+    options = {*range(1, np.clip(len(points) // 5, 2, _LARGEST_K) + 1), k or 1}
     restarts = whole_number("restarts", restarts, least=1)
     seed = whole_number("seed", seed, least=0)
-    labels, curve = _k_means(scaled.to_numpy() * weights, sorted(options), restarts, seed)
-    best = labels[k or curve["silhouette"].idxmax()]
+    cube = scaled.to_numpy() * weights
+    labels, curve = k_means(cube, sorted(options), restarts, seed)
+    k = k or curve["silhouette"].idxmax()
+    best, everywhere = labels[k], _scale(sample.inputs.head(10_000), sample)[0].to_numpy() * weights
+    distinct = are_distinct(cube, everywhere, k, curve["silhouette"][k], seed)
     by_size = np.argsort(np.argsort(-np.bincount(best), kind="stable"))
-    return Clusters(points.assign(cluster=by_size[best] + 1), scaled, curve, chosen, sample)
+    return Clusters(
+        points.assign(cluster=by_size[best] + 1), scaled, curve, distinct, chosen, sample
+    )
 
 
 def _points_of_interest(sample: Sample, choice: Choice) -> tuple[pd.DataFrame, str]:
     """The rows to cluster, and words for them that still lack their count."""
-    rows, chosen = sample.rows, "the {count:,} points"
+    rows, chosen = sample.rows, "the {count} points"
     columns = [*sample.parameters, sample.outcome]
     if sample.is_climb:
-        rows, chosen = _winners(sample), "the winners of {count:,} climbs"
+        rows, chosen = _winners(sample), "the winners of {count} climbs"
         columns += [RERUN_MEAN] if rows[RERUN_MEAN].notna().any() else []
         if rows.empty or all(value is None for value in choice.values()):
+            if (sound := _sound_winners(sample, rows)) is not None:
+                rows, chosen = sound
             return rows[columns], chosen
-        chosen = "the {count:,} winners"
+        chosen = "the {count} winners"
     target = choose_target(rows[sample.outcome], choice)
     if not target.rule:
         raise InputError(f"{sample.outcome} is text; say which label to cluster with equals")
-    rule = target.rule.replace("{", "{{").replace("}", "}}")
-    return rows.loc[target.labels == target.wanted[0], columns], f"{chosen} with {rule}"
+    return rows.loc[target.labels == target.wanted[0], columns], f"{chosen} with {target.rule}"
 
 
 def _winners(sample: Sample) -> pd.DataFrame:
@@ -174,6 +175,26 @@ def _winners(sample: Sample) -> pd.DataFrame:
     is_rerun = rows["rerun"].astype(bool) & is_numeric(sample.outcomes)
     means = sample.outcomes[is_rerun].astype(float).groupby(rows["climb"]).mean()
     return rows.assign(**{RERUN_MEAN: rows["climb"].map(means)})[rows["winner"].astype(bool)]
+
+
+def _sound_winners(sample: Sample, winners: pd.DataFrame) -> tuple[pd.DataFrame, str] | None:
+    """The winners that got at least halfway from a typical start to the best, on new seeds.
+
+    Climbs that stuck, or that won by luck, end anywhere, and would blur every cluster.
+    """
+    if "step" not in sample.rows or not is_numeric(sample.outcomes):
+        return None
+    start = sample.outcomes[sample.rows["step"] == 0].median()
+    is_rerun = winners[RERUN_MEAN].notna().any()
+    scores = winners[RERUN_MEAN if is_rerun else sample.outcome]
+    is_upward = winners[sample.outcome].mean() >= start
+    halfway = float(f"{(start + (scores.max() if is_upward else scores.min())) / 2:.3g}")
+    sound = winners[scores >= halfway if is_upward else scores <= halfway]
+    if not _FEWEST_POINTS <= len(sound) < len(winners):
+        return None
+    rule = f"{sample.outcome} {'>=' if is_upward else '<='} {halfway:g}"
+    test = f"average {rule} on new seeds" if is_rerun else f"reach {rule}"
+    return sound, f"the {{count}} of {len(winners):,} winners that {test}"
 
 
 def _scale(points: pd.DataFrame, sample: Sample) -> tuple[pd.DataFrame, np.ndarray]:
@@ -188,24 +209,6 @@ def _scale(points: pd.DataFrame, sample: Sample) -> tuple[pd.DataFrame, np.ndarr
                 columns[f"{name} = {value}"] = points[name] == value
                 weights.append(np.sqrt(0.5))
     return pd.DataFrame(columns).astype(float), np.array(weights)
-
-
-def _k_means(
-    cube: np.ndarray, options: list[int], restarts: int, seed: int
-) -> tuple[dict[int, np.ndarray], pd.DataFrame]:
-    from sklearn.cluster import KMeans
-    from sklearn.metrics import silhouette_score
-
-    shuffled = np.random.default_rng(seed).permutation(len(cube))
-    fitted, scored = shuffled[:_FITTED_POINTS], shuffled[:_SILHOUETTE_POINTS]
-    labels, curve = {}, {}
-    for k in options:
-        model = KMeans(k, n_init=restarts if k > 1 else 1, random_state=seed).fit(cube[fitted])
-        labels[k] = model.predict(cube)
-        is_divided = np.ptp(labels[k][scored]) > 0
-        silhouette = silhouette_score(cube[scored], labels[k][scored]) if is_divided else np.nan
-        curve[k] = {"sum_of_squares": -model.score(cube), "silhouette": silhouette}
-    return labels, pd.DataFrame.from_dict(curve, orient="index").rename_axis("k")
 
 
 def _rounded(value: object) -> str:

@@ -12,7 +12,7 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 from scipy import special
 
-from analysis.reading.names import key
+from analysis.reading.names import TIME_NAMES, key
 from analysis.space.display import listed
 from des_socsim.errors import InputError
 
@@ -23,6 +23,7 @@ _BOOKKEEPING = re.compile(
     r"|iteration|trial|climb|rerun|error|id|agentid|index|row|unnamed\d+|column\d+|"
 )
 _CHANCE = 1e-4  # a true parameter fails each test this often
+_HINT = 0.01  # enough for a column that already looks like an outcome, and lies where they do
 _TESTED_ROWS = 5000
 _BINS = 8
 
@@ -42,6 +43,13 @@ def run_and_step(names: Sequence[str]) -> tuple[str, str] | None:
     runs = [name for name in names if re.fullmatch(_RUN, key(name))]
     steps = [name for name in names if re.fullmatch(_STEP, key(name))]
     return (runs[0], steps[0]) if runs and steps else None
+
+
+def time_axis(table: pd.DataFrame) -> str | None:
+    """The column that makes a table a record over time, and not a list of runs."""
+    if any(re.fullmatch(_RUN, key(name)) for name in table):
+        return None
+    return next((n for n in table if key(n) in TIME_NAMES and varies(table[n])), None)
 
 
 def varies(column: pd.Series) -> bool:
@@ -75,7 +83,9 @@ def tell_apart(table: pd.DataFrame, outcome: str | None) -> tuple[list[str], lis
             for name in others
             if not last_parameter < names.index(outcome) < names.index(name)
             and not _is_whole_grid(table[designed])
-            and (names.index(name) < last_parameter or not depends_on(tested, name, designed))
+            and (
+                names.index(name) < last_parameter or not depends_on(tested, name, designed, _HINT)
+            )
         ]
     if doubtful:
         raise InputError(
@@ -85,7 +95,9 @@ def tell_apart(table: pd.DataFrame, outcome: str | None) -> tuple[list[str], lis
     return designed, [name for name in names if name not in designed]
 
 
-def depends_on(table: pd.DataFrame, name: str, others: Sequence[str]) -> str | None:
+def depends_on(
+    table: pd.DataFrame, name: str, others: Sequence[str], chance: float = _CHANCE
+) -> str | None:
     """The first of `others` that the column clearly depends on, by a chi-squared test."""
     own = _binned(table[name])
     for other in others:
@@ -93,7 +105,7 @@ def depends_on(table: pd.DataFrame, name: str, others: Sequence[str]) -> str | N
         shape = (own.max() + 1, theirs.max() + 1)
         seen = np.bincount(own * shape[1] + theirs, minlength=np.prod(shape)).reshape(shape)
         expected = np.outer(seen.sum(1), seen.sum(0)) / len(table)
-        if _chance(seen, expected, (shape[0] - 1) * (shape[1] - 1)) < _CHANCE / len(others):
+        if _chance(seen, expected, (shape[0] - 1) * (shape[1] - 1)) < chance / len(others):
             return other
     return None
 
@@ -102,6 +114,8 @@ def _without_replicates(
     table: pd.DataFrame, tested: pd.DataFrame, names: list[str]
 ) -> pd.DataFrame:
     """Replicates would count as evidence many times over, so keep one of each."""
+    if not tested.duplicated(names).any():
+        return tested
     sizes = table.groupby(names, sort=False, dropna=False, observed=True).size()
     is_replicated = len(sizes) > 1 and sizes.median() > 1 and sizes.eq(sizes.max()).mean() > 0.8
     if is_replicated:
@@ -120,6 +134,8 @@ def _is_whole_grid(table: pd.DataFrame) -> bool:
         column = table.iloc[:, 0]
         steps = np.diff(column) if is_numeric(column) else np.zeros(1)
         return bool(steps[0] and np.allclose(steps, steps[0]))
+    if table.head(_TESTED_ROWS).nunique().astype(float).prod() > len(table):
+        return False
     return table.nunique().astype(float).prod() == len(table) and not table.duplicated().any()
 
 

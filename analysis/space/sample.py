@@ -11,7 +11,14 @@ import pandas as pd
 from analysis.reading.names import find_column
 from analysis.reading.table import read_table
 from analysis.space.display import listed
-from analysis.space.roles import is_bookkeeping, is_numeric, run_and_step, tell_apart, varies
+from analysis.space.roles import (
+    is_bookkeeping,
+    is_numeric,
+    run_and_step,
+    tell_apart,
+    time_axis,
+    varies,
+)
 from des_socsim.archive import is_archive
 from des_socsim.errors import InputError
 from des_socsim.explore.load import load_study
@@ -179,6 +186,11 @@ def _roles_in_plain_table(
     if is_given or len(names) < 2:
         outcomes = [outcome] if outcome else [n for n in names if n not in (named or [])][-1:]
         return named or [name for name in names if name not in outcomes], outcomes
+    if time := time_axis(frame):
+        raise InputError(
+            f"the rows follow {time}, so they look like series and not like runs; use "
+            "analysis.classify, or name the parameters with --parameters (parameters=[...])"
+        )
     # BehaviorSpace and our own export each put one column between parameters and outcomes.
     divider = "seed" if {"run", "seed", "error"}.issubset(frame) else "[step]"
     before = list(frame)[: frame.columns.get_loc(divider)] if divider in frame else []

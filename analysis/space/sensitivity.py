@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from analysis.space.display import Described, listed, percent
-from analysis.space.roles import depends_on, is_numeric
+from analysis.space.roles import depends_on
 from analysis.space.sample import Names, Sample, Table, as_sample
 from des_socsim.errors import InputError, whole_number
 
 _FEWEST_POINTS = 100
 _MOST_POINTS = 2**15  # the margins are then about 0.01
-_RESAMPLES = 20
+_HALVES = 20
 _NOTABLE = 0.01
 
 
@@ -31,7 +32,8 @@ class Sensitivity(Described):
         is_replicated = self.sample.point_count < len(self.sample.rows)
         variance = f"the variance of {'mean ' * is_replicated}{self.sample.outcome}"
         if clear.empty:
-            return [f"No parameter alone explains a measurable share of {variance}."]
+            most = percent(min(1, (index + self.table["margin"]).max().clip(_NOTABLE)))
+            return [f"No parameter clearly explains any of {variance} alone; each is below {most}."]
         leaders = listed(f"{name} ({percent(share)})" for name, share in clear.head(4).items())
         sentence = f"The largest shares of {variance} that a parameter explains alone: {leaders}."
         if (rest := 1 - index.sum()) > max(0.05, np.linalg.norm(self.table["margin"])):
@@ -71,11 +73,10 @@ def sensitivity_indices(
         explained = [_variance_of_means(column, means) for _, column in inputs.items()]
         indices, margins, method = np.array(explained) / means.var(), 0.0, "exact on the grid"
     else:
-        # The shuffle also breaks ties between equal values at random, as the method needs.
         rng = np.random.default_rng(whole_number("seed", seed, least=0))
         kept = rng.permutation(len(means))[:_MOST_POINTS]
         inputs, means = inputs.iloc[kept], means[kept]
-        (indices, margins), method = _rbd_fast(inputs, means, seed), "RBD-FAST"
+        (indices, margins), method = _rbd_fast(inputs, means, rng), "RBD-FAST"
     result = pd.DataFrame({"first_order": indices, "margin": margins}, list(sample.parameters))
     result = result.sort_values("first_order", ascending=False, kind="stable")
     return Sensitivity(result, method, len(means), sample)
@@ -85,7 +86,9 @@ def _variance_of_means(column: pd.Series, means: np.ndarray) -> float:
     return pd.Series(means).groupby(pd.factorize(column)[0]).mean().var(ddof=0)
 
 
-def _rbd_fast(inputs: pd.DataFrame, means: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def _rbd_fast(
+    inputs: pd.DataFrame, means: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     from SALib.analyze import rbd_fast
 
     if len(inputs) < _FEWEST_POINTS:
@@ -98,13 +101,20 @@ def _rbd_fast(inputs: pd.DataFrame, means: np.ndarray, seed: int) -> tuple[np.nd
             raise InputError(
                 f"sensitivity needs independent parameters, and {name} varies with {other}"
             )
-    columns = [c if is_numeric(c) else pd.factorize(c, sort=True)[0] for _, c in inputs.items()]
-    found = rbd_fast.analyze(
-        {"num_vars": len(names), "names": names},
-        np.column_stack(columns).astype(float),
-        means,
-        M=int(np.clip(np.sqrt(len(means)) / 2, 6, 60)),  # a sharp threshold needs many harmonics
-        num_resamples=_RESAMPLES,
-        seed=seed + 1,  # older SALib takes 0 for no seed
-    )
-    return np.array(found["S1"]), np.array(found["S1_conf"])
+    harmonics = int(np.clip(np.sqrt(len(means)) / 2, 6, 60))  # a sharp threshold needs many
+
+    def indices(rows: np.ndarray) -> list[float]:
+        ordered = (rbd_fast.permute_outputs(column[rows], means[rows]) for column in ranks)
+        shares = (rbd_fast.compute_first_order(outcomes, harmonics) for outcomes in ordered)
+        return [rbd_fast.unskew_S1(share, harmonics, len(rows)) for share in shares]
+
+    # The rows are shuffled, so ranking them also breaks ties at random, as the method needs.
+    ranks = [
+        np.argsort(pd.factorize(c, sort=True)[0], kind="stable").argsort()
+        for _, c in inputs.items()
+    ]
+    # SALib's own bootstrap repeats rows, which then lie side by side and inflate the margins.
+    # Halves drawn without replacement vary about as much as the whole sample would.
+    halves = [rng.permutation(len(means))[::2] for _ in range(_HALVES)]
+    spread = np.std([indices(half) for half in halves if np.ptp(means[half])], axis=0, ddof=1)
+    return np.array(indices(np.arange(len(means)))), special.stdtrit(_HALVES - 1, 0.975) * spread

@@ -96,6 +96,8 @@ def analyse_study(
     regions = find_regions(
         sample, min_leaf=min_leaf, confidence=confidence, holdout=holdout, seed=seed, **choice
     )
-    sensitivity = if_possible("indices", partial(sensitivity_indices, sample, seed=seed))
+    sensitivity = None
+    if len(sample.parameters) > 1:
+        sensitivity = if_possible("indices", partial(sensitivity_indices, sample, seed=seed))
     clusters = if_possible("clusters", cluster) if k is None else cluster()
     return StudyAnalysis(sample, regions, clusters, sensitivity, tuple(skipped))

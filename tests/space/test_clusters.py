@@ -21,7 +21,7 @@ def test_blobs_are_found_in_order_of_size_whatever_their_units(blobs):
     assert clusters.labels.tolist() == [1] * 30 + [2] * 20 + [3] * 10
     np.testing.assert_allclose(clusters.centres[["rate", "size"]], CENTRES, rtol=0.1)
     assert clusters.curve["sum_of_squares"].is_monotonic_decreasing
-    assert "well apart" in clusters.findings()[0]
+    assert clusters.are_distinct
 
 
 def test_the_table_has_sizes_then_scaled_means_and_deviations(blobs):
@@ -33,9 +33,10 @@ def test_the_table_has_sizes_then_scaled_means_and_deviations(blobs):
     ]
 
 
-def test_a_shapeless_cloud_is_not_said_to_have_kinds():
-    runs = pd.DataFrame(np.random.default_rng(1).random((600, 9))).add_prefix("x")
-    assert "overlap widely" in cluster_points(runs, restarts=2).findings()[0]
+@pytest.mark.parametrize("parameters", [1, 2, 9])
+def test_a_shapeless_cloud_is_not_said_to_have_kinds(parameters):
+    runs = pd.DataFrame(np.random.default_rng(1).random((600, parameters + 1))).add_prefix("x")
+    assert "not distinct kinds" in cluster_points(runs, restarts=2).findings()[0]
 
 
 def test_categories_can_be_what_sets_clusters_apart():
@@ -46,7 +47,7 @@ def test_categories_can_be_what_sets_clusters_apart():
 
 
 def test_too_few_points(blobs):
-    with pytest.raises(InputError, match="cannot cluster the 2 points"):
+    with pytest.raises(InputError, match="points of interest, not 2"):
         cluster_points(blobs, parameters="all", equals=False)
     with pytest.raises(InputError, match="k is 60"):
         cluster_points(blobs, parameters="all", k=60)

@@ -55,6 +55,17 @@ def test_the_winners_of_climbs_are_clustered(tmp_path):
         sensitivity_indices(study)
 
 
+def test_winners_that_were_only_lucky_are_not_clustered(tmp_path):
+    def lottery(params, seed):
+        is_gamble, luck = params["x"] < 0, np.random.default_rng(seed).random()
+        return {"height": float(luck < 0.05) if is_gamble else 0.8 * (params["x"] > 0.5)}
+
+    study = tmp_path / "climbs.db"
+    climb(lottery, SPACE, outcome="height", climbs=30, steps=20, reruns=6, out=study, workers=1)
+    assert (climb_winners(study)["x"] < 0).any()
+    assert (cluster_points(study, restarts=1).points["x"] > 0.5).all()
+
+
 def test_a_second_call_prints_again_and_keeps_the_figure(tmp_path, planted):
     table, figure = tmp_path / "runs.csv", tmp_path / "runs.regions.png"
     planted.rename(columns={"a": "$a_$"}).to_csv(table, sep=";", decimal=",", index=False)

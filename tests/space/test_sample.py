@@ -64,6 +64,7 @@ def test_a_behaviorspace_table_gives_the_last_step_of_each_run():
 @pytest.mark.parametrize(
     ("runs", "cause"),
     [
+        ({"Step": [0, 1, 2], "a": [3, 1, 2], "y": [1, 2, 3]}, "look like series"),
         ({"a": [], "y": []}, "no finished runs"),
         ({"a": [1, 1, 1], "y": [1, 2, 3]}, "no parameter varies"),
         ({"a": [1, 2, 3], "y": [np.nan] * 3}, "no run is usable"),

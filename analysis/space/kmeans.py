@@ -1,0 +1,49 @@
+"""scikit-learn's k-means over a range of k, and a check that its clusters are more than slices."""
+
+import numpy as np
+import pandas as pd
+
+SCORED_POINTS = 1000  # the silhouette compares every pair
+
+_FITTED_POINTS = 5000  # more only slow the search; the rest join their nearest centre
+_WEAK_SILHOUETTE = 0.25
+_CLOUDS = 39  # so that one more beats them all one time in forty
+
+
+def k_means(
+    cube: np.ndarray, options: list[int], restarts: int, seed: int
+) -> tuple[dict[int, np.ndarray], pd.DataFrame]:
+    """Each k's labels, and a table of each k's sum of squared distances and mean silhouette."""
+    from sklearn.cluster import KMeans
+    from sklearn.metrics import silhouette_score
+
+    shuffled = np.random.default_rng(seed).permutation(len(cube))
+    fitted, scored = shuffled[:_FITTED_POINTS], shuffled[:SCORED_POINTS]
+    labels, curve = {}, {}
+    for k in options:
+        model = KMeans(k, n_init=restarts if k > 1 else 1, random_state=seed).fit(cube[fitted])
+        labels[k] = model.predict(cube)
+        is_divided = np.ptp(labels[k][scored]) > 0
+        silhouette = silhouette_score(cube[scored], labels[k][scored]) if is_divided else np.nan
+        curve[k] = {"sum_of_squares": -model.score(cube), "silhouette": silhouette}
+    return labels, pd.DataFrame.from_dict(curve, orient="index").rename_axis("k")
+
+
+def are_distinct(
+    cube: np.ndarray, everywhere: np.ndarray, k: int, silhouette: float, seed: int
+) -> bool:
+    """Whether the silhouette beats those of shapeless clouds, which are high in few dimensions.
+
+    The clouds take their values from `everywhere`, so that the steps of a grid count for nothing.
+    """
+    rng, size = np.random.default_rng(seed), min(len(cube), SCORED_POINTS)
+    levels = [
+        np.union1d(seen, possible[(seen.min() <= possible) & (possible <= seen.max())])
+        for seen, possible in zip(cube.T, everywhere.T, strict=True)
+    ]
+
+    def beats_a_cloud() -> bool:
+        cloud = np.unique(np.column_stack([rng.choice(values, size) for values in levels]), axis=0)
+        return len(cloud) > k and silhouette > k_means(cloud, [k], 3, seed)[1]["silhouette"][k]
+
+    return bool(silhouette >= _WEAK_SILHOUETTE) and all(beats_a_cloud() for _ in range(_CLOUDS))
