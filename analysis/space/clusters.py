@@ -54,7 +54,7 @@ class Clusters(Described):
         groups = self.scaled.groupby(self.labels)
         means, deviations = groups.mean().T, groups.std().fillna(0).T
         cells = means.map("{:.2f}".format) + deviations.map(" ({:.2f})".format)
-        sizes = pd.DataFrame([[f"{size:,}" for size in self.sizes]], ["size"], cells.columns)
+        sizes = pd.DataFrame([[f"{size:,}" for size in self.sizes]], ["(points)"], cells.columns)
         return pd.concat([sizes, cells]).add_prefix("cluster ")
 
     def marks(self, cluster: int) -> list[str]:

@@ -95,7 +95,8 @@ class Regions(Described):
             )
         elif not is_tested:
             sentences.append("No runs were held out, so these densities are optimistic.")
-        for rank, region in told[:_TOLD]:
+        densest = sorted(told, key=lambda ranked: ranked[1].overall.density)[-1:]
+        for rank, region in dict(told[:_TOLD] + densest).items():
             overall, kind = region.overall, self._runs_of(region.label)
             check = f" ({percent(region.held_out.density)} of those held out)" if is_tested else ""
             sentences.append(
