@@ -5,7 +5,7 @@ import argparse
 import numpy as np
 import pandas as pd
 
-from analysis.dynamics.itinerancy import are_itinerant
+from analysis.dynamics.itinerancy import are_itinerant, find_stretches
 from analysis.minority.agents import TYPES
 from analysis.minority.patterns import CLASSES, turn_patterns
 from analysis.minority.summary import summarise_game
@@ -28,7 +28,12 @@ def print_table(header, rows):
 
 
 def replicate(seeds, turns):
-    frames = [summarise_game(MinorityGame(seed=seed).run(turns)).to_frame() for seed in seeds]
+    frames, resting = [], []
+    for seed in seeds:
+        game = summarise_game(MinorityGame(seed=seed).run(turns))
+        frames.append(game.to_frame())
+        for sides in game.trace["minority"][game.itinerant_turns]:
+            resting.append(any(stretch.period == 1 for stretch in find_stretches(sides)))
     table = pd.concat(frames, keys=seeds, names=["seed", None]).reset_index("seed")
     table["class"] = table["pattern"].mask(table["itinerant"], "itinerant")
     columns = ["fixed moves", "periodic moves", "aperiodic moves", *TYPES]
@@ -39,6 +44,7 @@ def replicate(seeds, turns):
     print_table(["Pattern", "Turns", "Seeds", *columns, "Turns with a chaotic agent"], rows)
     fixed = table[table["pattern"].isin(list("abc"))]
     print(f"{(fixed['chaotic'] > 0).sum()} of {len(fixed)} fixed-side turns have a chaotic agent.")
+    print(f"{sum(resting)} of {len(resting)} itinerant turns have a fixed stretch.")
     early = table.loc[table["pattern"].isin(list("ab")), "turn"] < 10
     print(f"{early.sum()} of {len(early)} turns of patterns a and b are among a game's first 10.\n")
 

@@ -87,16 +87,16 @@ def plot_strategy(
     elif ax.name != "3d":
         raise InputError('a strategy needs 3-D axes; make them with projection="3d"')
 
+    distinct = np.unique(np.c_[heard, states[:, [-1, *shown]].round(4)], axis=0)
+    size = float(np.clip(30 / np.sqrt(len(distinct)), 1, 7))
     for side, colour in SIDE_COLOURS.items():
-        points = np.unique(states[heard == side][:, [-1, *shown]].round(4), axis=0)
-        if len(points):
-            size = 7 if len(points) < 50 else 1
+        if len(points := distinct[distinct[:, 0] == side, 1:]):
             style = {"color": colour, "markersize": size, "rasterized": True}
             ax.plot(*points.T, "o" if side > 0 else "s", label=f"stimulus {side:+d}", **style)
     ticks = (-1, 0, 1)
     ax.set(xlim=(-1, 1), ylim=(-1, 1), zlim=(-1, 1), xticks=ticks, yticks=ticks, zticks=ticks)
     ax.set(xlabel="output", ylabel=f"hidden unit {shown[0]}", zlabel=f"hidden unit {shown[1]}")
-    ax.set_box_aspect(None, zoom=0.85)
+    ax.set_box_aspect(None, zoom=0.8)
     for handle in ax.legend(loc="upper left", fontsize="small", frameon=False).legend_handles:
         handle.set_markersize(5)
     ax.set_title(f"Agent {agent}, turn {turn}")
