@@ -42,7 +42,7 @@ _SERIES_OPTIONS = (
         metavar="NAME",
         help="A column whose numbers are only labels. Repeat it for more.",
     ),
-    click.option("--time-axis", type=int, help="The axis of an array along which time runs."),
+    click.option("--time-axis", type=int, help="The axis along which time runs: 0 down, 1 across."),
     decimal_option,
     click.option(
         "--longest-stretch",

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis import classify_series
+from analysis.classify import classify_series
 from analysis.figures.series import REGIME_COLOURS
 from analysis.figures.style import check_figure_path, new_figure, save_figure
 

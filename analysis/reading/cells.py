@@ -15,7 +15,7 @@ _VALUE = re.compile(r"[-+−(]?[.,]?\d[-\d.,:/+ eETZ%)]*|[-+]?inf(inity)?", re.I
 DATE = re.compile(
     r"(\d{4}[-/]\d\d?([-/]\d\d?)?|\d{4}\.\d\d?\.\d\d?|\d\d?([-/.])\d\d?\3\d{2,4}|\d{4}[- ]?Q[1-4]"
     r"|(\d\d?[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- ](\d\d?,? )?\d{2,4})"
-    r"([T ]\d\d?:\d\d.*)?|\d\d?:\d\d(:\d\d(\.\d+)?)?",
+    r"([T ]\d\d?:\d\d.*)?|\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?",
     re.IGNORECASE,
 )
 

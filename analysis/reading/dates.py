@@ -2,12 +2,14 @@
 
 import re
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from analysis.reading.cells import DATE
+from analysis.reading.names import is_nameless, key
 from analysis.reading.timeline import Timeline
 from des_socsim.errors import InputError
 
@@ -15,6 +17,7 @@ from des_socsim.errors import InputError
 OTHER_FORMATS = (
     "%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d-%m-%y", "%d-%b-%y", "%b-%y", "%b %Y", "%B %Y",
     "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%d-%b-%Y", "%Y/%m",
+    "%Y-%b", "%Y-%B", "%Y-%b-%d", "%Y-%B-%d", "%m/%d/%Y %I:%M %p", "%m/%d/%Y %I:%M:%S %p",
     "%H:%M", "%H:%M:%S", "%H:%M:%S.%f",
 )  # fmt: skip
 SECONDS = {"day": 86_400, "hour": 3_600, "minute": 60}
@@ -26,6 +29,40 @@ def holds_dates(column: pd.Series) -> bool:
         return False
     cells = column.dropna().head(20).astype(str)
     return bool(len(cells) and cells.map(DATE.fullmatch).notna().mean() > 0.8)
+
+
+def column_timeline(frame: pd.DataFrame, time: list[str]) -> Timeline:
+    """The time of every row, in the order of the table, from the columns `time` (or none)."""
+    rows = frame.index.to_numpy() if frame.index.name == "row" else None
+    if not time:
+        return replace(Timeline.counting(len(frame)), rows=rows)
+    name, column = time[0], frame[time[0]]
+    for part in time:
+        if (absent := frame[part].isna() | frame[part].isin([np.inf, -np.inf])).any():
+            raise InputError(
+                f"row {absent.idxmax()} has no {part}; fill it in, delete the row, "
+                "or pass --time none"
+            )
+    if len(time) > 1:
+        name, column = "date", _joined(frame, time)
+    elif key(name) == "date" and column.dtype.kind in "iuf" and column.between(1e7, 3e7).all():
+        column = column.astype(int).astype(str)  # 20240131
+    if column.dtype.kind == "m":
+        return Timeline(name, column.dt.total_seconds().to_numpy(), "second", rows=rows)
+    if column.dtype.kind not in "iuf":
+        return replace(date_timeline(name, column), rows=rows)
+    name = "step" if is_nameless(name) else name.strip("[]") if name[0] == "[" else name
+    return Timeline(name, column.to_numpy(float), name.lower(), rows=rows)
+
+
+def _joined(frame: pd.DataFrame, time: list[str]) -> pd.Series:
+    """One date from a year and its parts, or from a day and a clock time."""
+    first, *parts = (frame[name].astype(str).str.removesuffix(".0") for name in time)
+    if key(time[0]) != "year":
+        return first + " " + parts[0]
+    if key(time[1]) == "quarter":
+        return first + "-Q" + parts[0].str.lstrip("Qq")
+    return first.str.cat([part.str.zfill(2) for part in parts], sep="-")
 
 
 def date_timeline(name: str, column: pd.Series) -> Timeline:

@@ -1,5 +1,6 @@
 """Any file of series: a trace, NumPy arrays, or delimited text."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -20,6 +21,11 @@ def read_source(source: Any, selection: Selection) -> Dataset | Trace:
         return source
     if hasattr(source, "columns"):
         return _of_frame(source, selection)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"cannot read a {type(source).__name__}; pass a path, a Trace or a pandas table, "
+            "or give an array to classify_series or largest_lyapunov"
+        )
     path = Path(source)
     if path.exists() and not path.is_file():
         raise InputError(f"cannot read {path}: it is a folder or a stream; give a file")

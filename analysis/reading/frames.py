@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from analysis.reading.dates import date_timeline
+from analysis.reading.dates import column_timeline
 from analysis.reading.measured import Dataset, Measured, Selection, check_count, listed
-from analysis.reading.names import AGENT_NAMES, find_column, is_nameless, key
+from analysis.reading.names import AGENT_NAMES, find_column, key
+from analysis.reading.orientation import runs_across, turned
 from analysis.reading.roles import Roles, find_roles
 from analysis.reading.timeline import Timeline
 from des_socsim.errors import InputError
@@ -18,9 +19,14 @@ Groups = list[tuple[str, np.ndarray]]  # each group's name, and its rows in orde
 
 def series_of_frame(frame: pd.DataFrame, selection: Selection) -> Dataset:
     """The series in a table that `read_table`, Mesa or the user made."""
-    selection.refuse("a table", time_axis="--time-axis")
     facts, frame = frame.attrs, _plain(frame)
+    problems = facts.get("problems", {})
+    if runs_across(frame, selection):
+        frame = _plain(turned(frame, problems))
+        facts = {"notes": [*facts.get("notes", []), "time runs across: each row is a series"]}
     roles = find_roles(frame, selection)
+    for name in set(roles.time) & set(problems):
+        raise InputError(f"in column {name}, {problems[name]}")
     if not roles.time and not roles.groups and (empty := facts.get("empty_rows")):
         frame = frame.reindex(frame.index.union(empty))
     unused = {*roles.time, *roles.groups, *roles.other_times, *roles.parameters}
@@ -30,22 +36,24 @@ def series_of_frame(frame: pd.DataFrame, selection: Selection) -> Dataset:
         raise InputError(f"no column is left beside {listed(list(frame))}; pick one with --column")
     symbolic = {find_column(name, frame) for name in selection.symbolic}
 
-    timeline = _timeline(frame, roles.time)
+    timeline = column_timeline(frame, roles.time)
     groups = _groups(frame, roles.groups, timeline)
     _check_groups(groups, roles, timeline)
     check_count(len(groups) * len(columns))
+    settings = {name: frame[name].to_numpy() for name in roles.parameters}
     series = []
     for name in columns:
         column = frame[name]
         is_symbolic = name in symbolic or column.dtype.kind not in "iuf"
-        problem = facts.get("problems", {}).get(name) or _misspelling(column)
+        problem = problems.get(name) or _misspelling(column)
         if problem and name not in symbolic:
             series.append(Measured.unusable(name, problem))
             continue
         values, missing = _values(column), column.isna().to_numpy()
         for group, rows in _groups_of_model_variable(frame, name, roles, timeline) or groups:
             times = timeline[rows] if roles.time else _counted(timeline, rows)
-            whole = Measured(name, values[rows], times, is_symbolic, group)
+            parameters = {title: cells.item(rows[0]) for title, cells in settings.items()}
+            whole = Measured(name, values[rows], times, is_symbolic, group, parameters)
             series.append(whole.unbroken(missing[rows], longest=selection.longest_stretch))
     notes = facts.get("notes", []) + _notes(frame, roles, len(groups), selection)
     if symbols := list(dict.fromkeys(one.column for one in series if one.symbolic)):
@@ -73,37 +81,6 @@ def _values(column: pd.Series) -> np.ndarray:
     if column.dtype.kind not in "iufb":
         return np.asarray(column.astype(str), dtype=object)
     return column.to_numpy(float, na_value=np.nan) if column.hasnans else column.to_numpy()
-
-
-def _timeline(frame: pd.DataFrame, time: list[str]) -> Timeline:
-    """The time of every row, in the order of the table."""
-    rows = frame.index.to_numpy()
-    if not time:
-        return replace(Timeline.counting(len(frame)), rows=rows)
-    name, column = time[0], frame[time[0]]
-    for part in time:
-        if (absent := frame[part].isna() | frame[part].isin([np.inf, -np.inf])).any():
-            raise InputError(
-                f"row {absent.idxmax()} has no {part}; fill it in, delete the row, "
-                "or pass --time none"
-            )
-    if len(time) > 1:
-        name, column = "date", _joined_dates(frame, time)
-    elif key(name) == "date" and column.dtype.kind in "iuf" and column.between(1e7, 3e7).all():
-        column = column.astype(int).astype(str)  # 20240131
-    if column.dtype.kind == "m":
-        return Timeline(name, column.dt.total_seconds().to_numpy(), "second", rows=rows)
-    if column.dtype.kind not in "iuf":
-        return replace(date_timeline(name, column), rows=rows)
-    name = "step" if is_nameless(name) else name.strip("[]") if name[0] == "[" else name
-    return Timeline(name, column.to_numpy(float), name.lower(), rows=rows)
-
-
-def _joined_dates(frame: pd.DataFrame, time: list[str]) -> pd.Series:
-    year, *parts = (frame[name].astype(int).astype(str) for name in time)
-    if key(time[1]) == "quarter":
-        return year + "-Q" + parts[0]
-    return year.str.cat([part.str.zfill(2) for part in parts], sep="-")
 
 
 def _counted(timeline: Timeline, rows: np.ndarray) -> Timeline:
@@ -177,7 +154,11 @@ def _misspelling(column: pd.Series) -> str | None:
 
 
 def _notes(frame: pd.DataFrame, roles: Roles, groups: int, selection: Selection) -> list[str]:
-    notes = [f"time is {listed(roles.time)}" if roles.time else "no time column: a row is a sample"]
+    notes = [
+        f"time is {listed(roles.time)}"
+        if roles.time
+        else "no time column: samples are taken in their order"
+    ]
     first = frame.iloc[:, 0]
     only_rises = first.dtype.kind in "iuf" and first.is_monotonic_increasing and first.is_unique
     if only_rises and frame.shape[1] > 1 and not (roles.time or selection.time):

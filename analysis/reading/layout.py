@@ -15,7 +15,7 @@ NO_SEPARATOR = "\x1f"  # a character that no text holds, for a single column
 MOST_COLUMNS = 100_000
 SAMPLE_LINES, SAMPLE_CHARACTERS = 400, 300_000
 # A spreadsheet's "#DIV/0!" and a colour's "#ff0000" are cells.
-COMMENT = re.compile(r"^(?:#+(?:[ \t].*)?|% .*|```.*)$", re.MULTILINE)
+COMMENT = re.compile(r"^(?:#+(?:[ \t].*)?|% .*|```.*|[|: ]*---[-|: ]*)$", re.MULTILINE)
 
 Rows = dict[int, list[str]]  # the cells of each line that has any, by its number from 1
 
@@ -210,6 +210,7 @@ def _is_numbered_header(full: Rows, words: int) -> bool:
     return bool(
         words
         or (first[0] == "" and _counts_up([cells[0] for cells in rest]))
+        or (first[0] == "" and len(first) > 3 and _counts_up(first[1:]))
         or (first == counted and fractions_follow)
     )
 

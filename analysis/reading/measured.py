@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from analysis.reading.timeline import Timeline
 from des_socsim.errors import InputError
 
 MOST_SERIES = 1_000_000
+RESAMPLE = "resample it, or pass --time none to take it as even"
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Measured:
     timeline: Timeline
     symbolic: bool = False
     group: str = ""  # whose series it is, such as "run 3"
+    parameters: dict[str, Any] = field(default_factory=dict)  # those of its run
     note: str = ""  # which part of it was left out
     problem: str | None = None
 
@@ -80,6 +82,8 @@ class Measured:
             fault = _first_fault(series.timeline, bad, infinite, breaks)
             if not longest or bad.all():
                 advice = "; --longest-stretch analyses its longest unbroken part"
+                if breaks.sum() > max(len(breaks) / 20, 3):
+                    advice = f"; {RESAMPLE}"
                 return replace(series, problem=fault + advice * (not bad.all()))
             edges = np.flatnonzero(np.r_[True, breaks | bad[1:] | bad[:-1], True])
             best = int(np.where(bad[edges[:-1]], 0, np.diff(edges)).argmax())
@@ -88,7 +92,7 @@ class Measured:
             return replace(
                 series,
                 problem=f"it is sampled unevenly, most of all at {series.timeline.place(worst)}; "
-                "resample it, or pass --time none to take it as even",
+                + RESAMPLE,
             )
         return series
 

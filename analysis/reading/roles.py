@@ -19,6 +19,10 @@ from analysis.reading.names import (
 )
 from analysis.reading.timeline import runs_evenly
 
+# Columns that tell the time together.
+JOINED = (("year", "quarter"), ("year", "month"), ("year", "month", "day"), ("date", "time"))
+CERTAIN_GROUPS = ("runnumber", "runid", "agentid")  # as BehaviorSpace and Mesa name them
+
 
 @dataclass(frozen=True)
 class Roles:
@@ -45,8 +49,11 @@ def find_roles(frame: pd.DataFrame, selection: Selection) -> Roles:
         groups = [name for name in named if name not in time]
         if not time and groups and not frame.duplicated(groups).any():
             clocks, groups = clocks + groups, []  # they only number the rows
+        if time and groups and not frame.duplicated(time).any():
+            groups = [name for name in groups if not _comes_and_goes(frame[name])]
         if time and not groups:
-            groups = _unnamed_group(frame, time, [name for name in free if name not in clocks])
+            labels = [name for name in free if name not in clocks or key(name) == "iteration"]
+            groups = _unnamed_group(frame, time, [name for name in labels if name not in time])
     taken = {*time, *groups, *asked}
     parameters = [name for name in _parameters(frame) if name not in taken and name not in clocks]
     return Roles(time, groups, [name for name in clocks if name not in taken], parameters)
@@ -59,11 +66,16 @@ def _named_groups(frame: pd.DataFrame) -> list[str]:
     for family in (RUN_NAMES, AGENT_NAMES):
         for name in (keys[known] for known in family if known in keys):
             # A label that never comes twice numbers the rows; but a run of one row is still a run.
-            if frame[name].duplicated().any() or key(name) in ("runnumber", "runid", "agentid"):
+            if frame[name].duplicated().any() or key(name) in CERTAIN_GROUPS:
                 is_second = groups and key(groups[-1]) in family
                 if not is_second or _count(frame, [*groups, name]) > _count(frame, groups):
                     groups.append(name)
     return groups
+
+
+def _comes_and_goes(column: pd.Series) -> bool:
+    """Whether labels return after others, as does a measure: which agent won each step, say."""
+    return bool((column != column.shift()).sum() > column.nunique(dropna=False))
 
 
 def _count(frame: pd.DataFrame, names: list[str]) -> int:
@@ -83,7 +95,7 @@ def _time_columns(frame: pd.DataFrame, free: list[str], groups: list[str]) -> li
         elif name in words and holds_dates(frame[name]):
             found[name] = order["date"] + 0.5
         elif name not in groups and (name == first or (has_header and is_nameless(name))):
-            restarts = groups and is_nameless(name) and _runs_like_time(frame, name, groups)
+            restarts = has_header and is_nameless(name) and _runs_like_time(frame, name, groups)
             if restarts or runs_evenly(frame[name].to_numpy()):
                 found[name] = len(order)
     if any(key(name) == "year" for name in found):
@@ -92,7 +104,7 @@ def _time_columns(frame: pd.DataFrame, free: list[str], groups: list[str]) -> li
 
 
 def _runs_like_time(frame: pd.DataFrame, name: str, groups: list[str]) -> bool:
-    """Whether the values go one way in each group, or are a shuffled count."""
+    """Whether the values go one way in each group, or are a count. T, a temperature, must count."""
     column = frame[name]
     if column.dtype.kind not in "iuf":
         return holds_dates(column)
@@ -103,7 +115,7 @@ def _runs_like_time(frame: pd.DataFrame, name: str, groups: list[str]) -> bool:
         return bool(steps.empty)
     if len(moves) < len(steps) / 2 and np.ptp(numbers.value_counts().to_numpy()) > len(moves):
         return False  # it settles, as a series that converges does
-    if max((moves > 0).mean(), (moves < 0).mean()) >= 0.9:
+    if name != "T" and max((moves > 0).mean(), (moves < 0).mean()) >= 0.9:
         return True
     distinct = np.unique(numbers.dropna())
     return not frame.duplicated([*groups, name]).any() and runs_evenly(distinct)
@@ -111,11 +123,9 @@ def _runs_like_time(frame: pd.DataFrame, name: str, groups: list[str]) -> bool:
 
 def _finest_time(frame: pd.DataFrame, clocks: list[str], groups: list[str]) -> list[str]:
     """The first choice of time under which no moment comes twice, or else the first choice."""
-    keys = {key(name): name for name in clocks if frame[name].dtype.kind in "iuf"}
+    keys = {key(name): name for name in clocks}
     choices = [[name] for name in clocks if not is_nameless(name)] or [[n] for n in clocks]
-    for parts in (("year", "quarter"), ("year", "month"), ("year", "month", "day")):
-        if all(part in keys for part in parts):
-            choices.append([keys[part] for part in parts])
+    choices += [[keys[part] for part in parts] for parts in JOINED if set(parts) <= set(keys)]
     if len(choices) < 2:
         return choices[0] if choices else []
     if key(choices[0][0]) in ("step", "tick"):

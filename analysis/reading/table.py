@@ -78,7 +78,7 @@ def _parse(text: str, layout: Layout) -> pd.DataFrame:
     """The rows of data. One spare column catches cells that have no heading."""
     above = layout.first_row - 1
     body = "".join(text.split("\n", above)[above:])
-    if "#" in body or "`" in body or "% " in body:
+    if any(mark in body for mark in ("#", "`", "% ", "---")):
         body = COMMENT.sub("", body)
     width = len(layout.names)
     # Blank lines stand in for those above, so that pandas numbers the rows as the file does.
@@ -209,7 +209,9 @@ def _convert(column: pd.Series, decimal: str) -> tuple[pd.Series, str | None]:
         return pd.Series(np.array([*values, np.nan], dtype=dtype)[codes], index=column.index)
 
     readings = []
-    if any(_as_number(cell, mark) is not None for cell in cells[:100] for mark in ".,"):
+    is_code = all(str(cell).isdecimal() for cell in cells)  # whole numbers too long for 64 bits
+    is_code = is_code and any(len(str(cell)) > 19 for cell in cells)
+    if not is_code and any(_as_number(c, mark) is not None for c in cells[:100] for mark in ".,"):
         for mark in sorted(".,", key=lambda mark: mark != decimal):
             readings.append([_as_number(cell, mark) for cell in cells])
             if None not in readings[-1] and not pd.isna(readings[-1]).all():

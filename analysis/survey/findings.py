@@ -141,6 +141,7 @@ def _about(series: Measured) -> dict[str, Any]:
         "series": series.name,
         "column": series.column,
         "group": series.group or None,
+        "parameters": series.parameters,
         "samples": len(series.values),
         "note": series.note or None,
     }

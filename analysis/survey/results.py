@@ -79,11 +79,26 @@ class Survey(Readable):
 
     def _rows(self) -> dict[str, list[Row]]:
         tables = {
-            "Series": [finding.row() for finding in self],
+            "Series": self._series_rows(),
             "Regimes of each column": [tally.row() for tally in self._columns()],
             "Regimes of the agents": [tally.row() for tally in self.agents],
         }
         return {title: rows for title, rows in tables.items() if rows}
+
+    def _series_rows(self) -> list[Row]:
+        """The findings, each beside those parameters of its run that differ between runs."""
+        first = self.findings[0].series.parameters if self.findings else {}
+        varied = [
+            name
+            for name, value in first.items()
+            if any(finding.series.parameters.get(name, value) != value for finding in self)
+        ]
+        return [
+            {"series": ""}
+            | {f"[{name}]": str(finding.series.parameters.get(name, "")) for name in varied}
+            | finding.row()
+            for finding in self
+        ]
 
     def _columns(self) -> list[Tally]:
         counts: dict[str, Counter[str]] = {}

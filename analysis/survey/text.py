@@ -17,7 +17,10 @@ def text_table(rows: list[Row]) -> str:
     headings = list(dict.fromkeys(heading for row in rows for heading in row))
     headings.sort(key=lambda heading: heading == "evidence")
     headings = [heading for heading in headings if any(row.get(heading) for row in rows)]
-    lines = [headings, *([printable(row.get(heading, "")) for heading in headings] for row in rows)]
+    lines = [
+        [*map(printable, headings)],
+        *([printable(row.get(heading, "")) for heading in headings] for row in rows),
+    ]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)][:-1]
     indent = sum(widths) + 2 * len(widths)
     room = max(shutil.get_terminal_size().columns - indent, NARROWEST)

@@ -37,6 +37,12 @@ def test_every_sample_gives_the_same_answers(run, name):
     assert messages.startswith("read ") or "\nread " in messages
 
 
+def test_each_run_is_shown_with_its_parameters(run):
+    path = SAMPLES / "behaviorspace-table.csv"
+    assert parse(run("classify", path, "--json")[1])[1]["parameters"]["growth-rate"] == 3.5
+    assert list(classify_file(path).tables()["Series"]["[growth-rate]"]) == ["2.8", "3.5", "3.9"]
+
+
 def test_the_first_value_of_a_bare_column_is_data(run):
     (found,) = parse(run("classify", SAMPLES / "one-column.txt", "--json")[1])
     assert (found["period"], found["samples"]) == (4, 400)

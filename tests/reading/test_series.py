@@ -75,6 +75,37 @@ def test_year_and_month_make_one_time(read):
     assert_whole(series["x"])
 
 
+def test_a_date_and_a_clock_time_make_one_time(read):
+    series = read({"Date": dates("h", "%m/%d/%Y"), "Time": dates("h", "%I:%M %p"), "x": X})
+    assert_whole(series["x"])
+    assert series["x"].timeline.unit == "hour"
+
+
+def test_a_temperature_and_a_winner_are_series(read):
+    table = {"step": STEPS, "T": np.exp(-STEPS / 30), "agent": np.tile([5, 6, 7], 20)}
+    assert list(read(table)) == ["T", "agent"]
+
+
+def test_series_in_rows(read):
+    assert_whole(read(",".join(map(str, X)))["row 1"])
+    named = pd.DataFrame([X, X[::-1]], ["Peru", "Chad"], 1900 + STEPS).rename_axis("land")
+    for labelled in (named, named.rename_axis(None)):
+        series = read(labelled.to_csv())
+        assert list(series) == ["Peru", "Chad"]
+        assert_whole(series["Peru"])
+        assert series["Peru"].timeline.positions[0] == 1900
+    square = pd.DataFrame([X] * 40).to_csv()
+    with pytest.raises(InputError, match="--time-axis"):
+        read(square)
+    assert_whole(read(square, time_axis=1)["39"])
+    assert len(read(square, time_axis=0)) == 60
+
+
+def test_runs_joined_end_to_end_are_not_one_series(read):
+    with pytest.raises(InputError, match="step 0 occurs more than once"):
+        read(pd.concat([pd.DataFrame({"x": X})] * 2).to_csv())
+
+
 def test_ambiguous_dates_are_refused(read):
     when = ["01/02/2024", "03/02/2024", "04/05/2024", "09/05/2024"]
     with pytest.raises(InputError, match="days or months"):
