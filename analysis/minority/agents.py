@@ -87,7 +87,8 @@ def agent_dynamics(trace: Trace, turn: int) -> AgentDynamics:
 def agent_spectrum(trace: Trace, turn: int, agent: int) -> LyapunovSpectrum:
     """All of an agent's exponents, one for each hidden unit, and its Kaplan-Yorke dimension.
 
-    They hold for the stimulus that it had, which adds no dimension of its own.
+    They hold for the stimulus that it had, which adds no dimension of its own. An exponent that
+    cannot be told from zero is given as zero, so that a closed curve has dimension 1, not 0.
     """
     params = classifiable_parameters(trace)
     agent = checked_index("agent", agent, params.agents)
@@ -101,7 +102,9 @@ def agent_spectrum(trace: Trace, turn: int, agent: int) -> LyapunovSpectrum:
     )
     next(jacobians, None)  # which lets the replay check its outcome
     # The output follows from the hidden units, so the last direction has no life of its own.
-    return LyapunovSpectrum(whole.exponents[:-1], whole.standard_errors[:-1], whole.steps, 1.0)
+    exponents, errors = np.array(whole.exponents[:-1]), whole.standard_errors[:-1]
+    exponents[np.abs(exponents) <= np.minimum(3 * np.array(errors), NEUTRAL)] = 0
+    return LyapunovSpectrum(tuple(exponents.tolist()), errors, whole.steps, 1.0)
 
 
 def _transient(steps: int) -> int:

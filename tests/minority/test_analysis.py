@@ -125,6 +125,7 @@ def test_designed_agents_get_their_types():
     cos, sin = 1.1 * np.cos(1), 1.1 * np.sin(1)
     rotor = designed([cos, -sin, 0, 0, 0, sin, cos, 0, 0, 0, 1, 0, 0], coin)
     assert agent_dynamics(rotor, 0).type[0] == "quasiperiodic"
+    assert agent_spectrum(rotor, 0, 0).dimension == 1
     with pytest.raises(InputError, match="agent 0 is quasiperiodic in turn 0"):
         state_machine(rotor, 0, 0)
 
@@ -152,6 +153,7 @@ def test_outcomes_need_only_the_macro_level(summary):
     assert outcomes["share_itinerant"] == len(summary.itinerant_turns) / 130
     assert sum(outcomes[f"share_{name}"] for name in "abcdef") == pytest.approx(1)
     assert "--record micro" in str(classify_game(light))
+    assert len(classify_game(light).figure().axes) == 1
     assert classify_game(light, 5).to_json()["agents"] is None
     unanimous = MinorityGame({"steps": 100, "initial_weight": 0.0}, seed=0).run(1)
     assert game_outcomes(unanimous)["volatility"] == 101

@@ -194,6 +194,22 @@ def test_the_window_can_change_until_it_would_have_begun():
     assert np.array_equal(game.run(2)["weights"], expected["weights"])
 
 
+@pytest.mark.parametrize("stage", ["play", "learn"])
+def test_a_game_cut_off_in_mid_step_keeps_its_trace_but_does_not_go_on(stage, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    game = MinorityGame(SMALL, seed=4)
+    whole = game.run(1)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(f"des_socsim.minority.model.{stage}", interrupt)
+        game.run(1)
+    assert game.trace == whole
+    for action in (game.fork, lambda: game.run(1)):
+        with pytest.raises(InputError, match="interrupted"):
+            action()
+
+
 @pytest.mark.parametrize(
     ("action", "message"),
     [
