@@ -16,8 +16,7 @@ decimal_option = click.option(
     help="The decimal mark of a text file in which it is ambiguous.",
 )
 
-_SERIES_OPTIONS = (
-    click.argument("file", type=click.Path(path_type=Path)),
+_READING_OPTIONS = (
     click.option(
         "--column",
         "columns",
@@ -54,6 +53,10 @@ _SERIES_OPTIONS = (
         type=float,
         help="The time between samples, for exponents.  [default: from the time column, or 1]",
     ),
+)
+_SERIES_OPTIONS = (
+    click.argument("file", type=click.Path(path_type=Path)),
+    *_READING_OPTIONS,
     click.option(
         "--method",
         type=click.Choice(METHODS, case_sensitive=False),
@@ -74,8 +77,17 @@ _SERIES_OPTIONS = (
 )
 
 
+def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The options that say how to read series from a file."""
+    return _decorated(command, _READING_OPTIONS)
+
+
 def series_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """The file and the options of the commands that analyse series."""
-    for option in reversed(_SERIES_OPTIONS):
+    """The file and all the options of the commands that analyse series."""
+    return _decorated(command, _SERIES_OPTIONS)
+
+
+def _decorated(command: Callable[..., Any], options: tuple) -> Callable[..., Any]:
+    for option in reversed(options):
         command = option(command)
     return command

@@ -45,7 +45,7 @@ def series_of_frame(frame: pd.DataFrame, selection: Selection) -> Dataset:
     for name in columns:
         column = frame[name]
         is_symbolic = name in symbolic or column.dtype.kind not in "iuf"
-        problem = problems.get(name) or _misspelling(column)
+        problem = problems.get(name) or _fault_in_words(column)
         if problem and name not in symbolic:
             series.append(Measured.unusable(name, problem))
             continue
@@ -137,11 +137,17 @@ def _groups_of_model_variable(
     return [(run, once[rows]) for run, rows in _groups(frame.iloc[once], runs, timeline[once])]
 
 
-def _misspelling(column: pd.Series) -> str | None:
-    """A symbol typed once or twice in another case, which would break an exact cycle."""
+def _fault_in_words(column: pd.Series) -> str | None:
+    """Why words are no series of symbols: they are prose, or a slip would break their cycle."""
     if column.dtype.kind != "O":
         return None
     counts = Counter(column.dropna().astype(str).value_counts().to_dict())
+    if sum(count == 1 for count in counts.values()) > counts.total() / 2:
+        row, cell = next((n, str(cell)) for n, cell in column.items() if counts[str(cell)] == 1)
+        return (
+            f"it holds text that seldom repeats, such as {cell[:30]!r} "
+            f"in row {row}; write numbers without units, or pass --symbolic"
+        )
     usual: dict[str, str] = {}
     for symbol, count in counts.most_common():
         first = usual.setdefault(symbol.casefold().rstrip("."), symbol)

@@ -15,7 +15,7 @@ NO_SEPARATOR = "\x1f"  # a character that no text holds, for a single column
 MOST_COLUMNS = 100_000
 SAMPLE_LINES, SAMPLE_CHARACTERS = 400, 300_000
 # A spreadsheet's "#DIV/0!" and a colour's "#ff0000" are cells.
-COMMENT = re.compile(r"^(?:#+(?:[ \t].*)?|% .*|```.*|[|: ]*---[-|: ]*)$", re.MULTILINE)
+COMMENT = re.compile(r"^(?:#+(?:[^\S\n].*)?|% .*|```.*|[|: ]*---[-|: ]*)$", re.MULTILINE)
 
 Rows = dict[int, list[str]]  # the cells of each line that has any, by its number from 1
 

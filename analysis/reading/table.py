@@ -76,19 +76,13 @@ def _read_text(path: Path) -> str:
 
 def _parse(text: str, layout: Layout) -> pd.DataFrame:
     """The rows of data. One spare column catches cells that have no heading."""
-    above = layout.first_row - 1
-    body = "".join(text.split("\n", above)[above:])
-    if any(mark in body for mark in ("#", "`", "% ", "---")):
-        body = COMMENT.sub("", body)
-    width = len(layout.names)
-    # Blank lines stand in for those above, so that pandas numbers the rows as the file does.
-    source = io.BytesIO(("\n" * above + body).encode())
+    above, width = layout.first_row - 1, len(layout.names)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
             warnings.simplefilter("error", pd.errors.ParserWarning)
             frame = pd.read_csv(
-                source,
+                io.BytesIO(_body(text, above)),
                 sep=r"\s+" if layout.separator == " " else layout.separator,
                 decimal=layout.decimal,
                 names=range(width + 1),
@@ -112,6 +106,14 @@ def _parse(text: str, layout: Layout) -> pd.DataFrame:
         raise _too_many_cells(row, width)
     frame.columns = pd.Index(layout.names)
     return frame
+
+
+def _body(text: str, above: int) -> bytes:
+    """The text with blank lines for comments and the lines `above`, so rows keep their numbers."""
+    body = "".join(text.split("\n", above)[above:])
+    if any(mark in body for mark in ("#", "`", "% ", "---")):
+        body = COMMENT.sub("", body)
+    return b"\n" * above + body.encode()
 
 
 def _too_many_cells(row: int, width: int) -> InputError:

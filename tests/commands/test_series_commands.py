@@ -116,7 +116,7 @@ def test_many_agents_are_also_tallied():
         ("x\n1\n2\n3\n", [], "too short"),
         ("x\n" + "NaN\n" * 50, [], "no values"),
         ("x\n" + "inf\n" * 50, [], "infinite at sample 0 (row 2)"),
-        ("Dear reader,\nthis is a letter.\n", [], "error: "),
+        ("".join(f"this is line {n}a of a letter\n" for n in "abcdefghij"), [], "holds text"),
         ("x\n1\n", ["--dt", "0"], "dt is 0"),
         ("x\n1\n", ["--turn", "0"], "--turn does not apply"),
         ("x\n1\n", ["--column", "y"], "unknown column 'y'"),
