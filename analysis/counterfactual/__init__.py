@@ -1,0 +1,1 @@
+"""Twin societies on shared random numbers: damage spreading, and the effects of interventions."""

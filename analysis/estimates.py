@@ -1,0 +1,70 @@
+"""Estimates over independent replicates, with their 95% intervals."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+TAILS = (0.025, 0.975)
+RESAMPLES = 2_000
+
+
+class Estimate(NamedTuple):
+    """A value and its 95% interval. What the replicates cannot tell is NaN."""
+
+    value: float
+    low: float
+    high: float
+
+    @property
+    def sign(self) -> int:
+        """1 or −1 if the whole interval is on that side of zero, and otherwise 0."""
+        return int(self.low > 0) - int(self.high < 0)
+
+    def __str__(self) -> str:
+        if math.isnan(self.value):
+            return "-"
+        interval = "" if math.isnan(self.low) else f" ({self.low:+.3g} to {self.high:+.3g})"
+        return f"{self.value:+.3g}{interval}"
+
+
+def mean_estimate(values: ArrayLike) -> Estimate:
+    """The mean of the values that are not NaN, with Student's interval."""
+    known = np.asarray(values, float)
+    known = known[~np.isnan(known)]
+    if len(known) < 2:
+        return Estimate(float(known[0]) if len(known) else math.nan, math.nan, math.nan)
+    from scipy.special import stdtrit
+
+    mean = float(known.mean())
+    margin = float(stdtrit(len(known) - 1, TAILS[1]) * known.std(ddof=1)) / math.sqrt(len(known))
+    return Estimate(mean, mean - margin, mean + margin)
+
+
+def ratio_estimate(totals: np.ndarray, amounts: np.ndarray) -> Estimate:
+    """The sum of `totals` over the sum of `amounts`, with a bootstrap interval.
+
+    The tails are narrowed as Student's are, since plain percentiles are too tight for few values.
+    """
+    from scipy.special import ndtr, stdtrit
+
+    count, generator = len(totals), np.random.default_rng(0)
+    draws = (generator.integers(count, size=count) for _ in range(RESAMPLES))
+    ratios = [totals[drawn].sum() / amounts[drawn].sum() for drawn in draws]
+    tails = ndtr(stdtrit(count - 1, TAILS) * math.sqrt(count / (count - 1)))
+    return Estimate(float(totals.sum() / amounts.sum()), *np.quantile(ratios, tails).tolist())
+
+
+def share_estimate(count: int, total: int) -> Estimate:
+    """A share with Clopper and Pearson's interval, which also holds for none and for all."""
+    from scipy.special import betaincinv
+
+    low = betaincinv(count, total - count + 1, TAILS[0]) if count else 0
+    high = betaincinv(count + 1, total - count, TAILS[1]) if count < total else 1
+    return Estimate(count / total, float(low), float(high))
+
+
+def ratio(totals: ArrayLike, counts: ArrayLike) -> np.ndarray:
+    """Totals over counts, and NaN where there was nothing to count."""
+    return np.divide(totals, np.where(np.equal(counts, 0), np.nan, counts))

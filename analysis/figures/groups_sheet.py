@@ -1,0 +1,41 @@
+"""The figures that suit a StereoLab trace, for the command's sheet and for the report."""
+
+from functools import partial
+
+from matplotlib.figure import Figure
+
+from analysis.figures import groups
+from analysis.figures.groups_network import plot_ring, plot_stereotypes, plot_tag_network
+from analysis.figures.space_sheet import Panel
+from analysis.figures.style import new_figure
+from analysis.groups.games import span_name
+from analysis.groups.networks import stereotype_network
+from analysis.groups.summary import GroupAnalysis
+
+_TALL, _LOW = 5.6, 3.2
+
+
+def group_panels(analysis: GroupAnalysis) -> list[Panel]:
+    """The whole run first, and then the chosen cycles."""
+    trace, measures, when = analysis.trace, analysis.measures, span_name(analysis.span)
+    stereotypes = stereotype_network(trace, largest=groups.SHOWN_GROUPS)
+    return [
+        Panel("Tag groups over time", partial(groups.plot_group_history, trace), _TALL),
+        Panel(f"Who played whom in {when}", partial(plot_tag_network, analysis.network), _TALL),
+        Panel("Games inside groups", partial(groups.plot_in_group_share, measures), _LOW),
+        Panel("Cooperation", partial(groups.plot_group_cooperation, measures), _LOW),
+        Panel("The ring of territories", partial(plot_ring, trace, analysis.span), _TALL),
+        Panel("Stereotypes at the end", partial(plot_stereotypes, stereotypes), _TALL),
+    ]
+
+
+def group_sheet(analysis: GroupAnalysis) -> Figure:
+    """All the panels in one figure."""
+    panels = group_panels(analysis)
+    heights = [panel.height for panel in panels[::2]]
+    figure = new_figure(14, sum(heights))
+    for panel, part in zip(
+        panels, figure.subfigures(3, 2, height_ratios=heights).flat, strict=True
+    ):
+        panel.draw(ax=part.add_subplot()).set_title(panel.title, loc="left", weight="bold")
+    return figure

@@ -1,0 +1,1 @@
+"""StereoLab's tag groups: their networks, their lives, and whether cooperation keeps them."""

@@ -1,0 +1,91 @@
+"""`python -m analysis.network`: the tag groups of a StereoLab trace."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from des_socsim.errors import InputError
+from des_socsim.lazy import lazy_exports
+from des_socsim.terminal import overwrite_option, run_command, say
+
+if TYPE_CHECKING:
+    from networkx import Graph
+
+    from des_socsim.trace import Trace
+
+_KINDS = ("tag", "flow", "agent", "stereotype")
+__getattr__ = lazy_exports(__name__, {f"{k}_network": "analysis.groups.networks" for k in _KINDS})
+
+_FILE = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--cycle", metavar="N|A-B|all", help="The network's cycles.  [default: the last]")
+@click.option("--out", type=_FILE, help="Export the network, as .graphml or .gexf.")
+@click.option("--kind", type=click.Choice(_KINDS), help="The network to export.  [default: tag]")
+@click.option("--largest", type=int, help="Export the stereotypes of only this many groups.")
+@click.option("--measures", type=_FILE, help="Write the measures of every cycle as CSV.")
+@click.option("--lives", type=_FILE, help="Write the life of every group as CSV.")
+@click.option("--communities", is_flag=True, help="Also find each cycle's communities (slower).")
+@click.option("--plot", type=_FILE, help="Draw the groups, as .png, .pdf or .svg.")
+@click.option("--animate", type=_FILE, help="Animate the groups, as .gif.")
+@click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
+@overwrite_option
+def network(
+    file: Path,
+    cycle: str | None,
+    kind: str | None,
+    largest: int | None,
+    communities: bool,
+    as_json: bool,
+    overwrite: bool,
+    **outputs: Path | None,
+) -> None:
+    """Describe the tag groups in FILE, a StereoLab trace: who plays whom, and how groups live."""
+    from analysis.groups.outputs import check_outputs, write_outputs
+    from analysis.groups.summary import analyse_groups
+    from analysis.survey.text import strict_json
+    from des_socsim.trace import load_trace
+
+    paths = {option: path for option, path in outputs.items() if path}
+    if kind and "out" not in paths:
+        raise InputError("--kind chooses the network to export; name its file with --out")
+    if largest is not None and kind != "stereotype":
+        raise InputError("--largest goes with --kind stereotype")
+    check_outputs(paths, file, overwrite=overwrite)
+    trace = load_trace(file)
+    analysis = analyse_groups(trace, _cycles(cycle), communities=communities)
+    exported = _network(trace, kind, analysis.span, largest) if kind else analysis.network
+    print(strict_json(analysis.to_json()) if as_json else analysis)
+    for path in write_outputs(analysis, exported, paths, overwrite=overwrite):
+        say(f"wrote {path}")
+
+
+def _cycles(text: str | None) -> int | range | slice | None:
+    if text is None:
+        return None
+    if text.strip().lower() == "all":
+        return slice(None)
+    if span := re.fullmatch(r"\s*(\d{1,12})\s*(?:-|\.\.)\s*(\d{1,12})\s*", text):
+        return range(int(span[1]), int(span[2]) + 1)
+    try:
+        return int(text)
+    except ValueError:
+        raise InputError(f"--cycle is {text!r}; give one (99), a span (50-99), or all") from None
+
+
+def _network(trace: "Trace", kind: str, span: range, largest: int | None) -> "Graph":
+    from analysis.groups import networks
+
+    if kind != "stereotype":
+        return getattr(networks, f"{kind}_network")(trace, span)
+    if span != range(span.stop - 1, len(trace["cooperation"])):
+        say("a trace holds only the final rules, so the stereotypes are those at its end")
+    return networks.stereotype_network(trace, largest=largest)
+
+
+if __name__ == "__main__":
+    run_command(network, "analysis.network")
