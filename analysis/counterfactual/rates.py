@@ -19,12 +19,12 @@ def branching_rate(times: np.ndarray, counts: np.ndarray, ceiling: float) -> Gro
 
     This is the maximum-likelihood growth rate of a birth-and-death process. Unlike a mean of
     logarithms it can use the replicates that die out, and unlike the slope of the mean count it
-    is not dragged down by those that pass the `ceiling`.
+    is not dragged down by those that reach the `ceiling`.
     """
     gains, exposures = np.empty((2, len(counts)))
     for row, count in enumerate(counts):
         when = times
-        if len(over := np.flatnonzero(count > ceiling)):
+        if len(over := np.flatnonzero(count >= ceiling)):
             last = slice(over[0] - 1, over[0] + 1)
             crossing = np.interp(np.log1p(ceiling), np.log1p(count[last]), times[last])
             when = np.append(times[: over[0]], crossing)

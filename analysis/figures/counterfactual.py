@@ -20,8 +20,8 @@ def plot_damage(damage: Damage, *, ax: Axes | None = None) -> Axes:
     for fate, (colour, line) in _FATE_STYLES.items():
         if len(curves := shown[damage.fates == fate]):
             paths = [np.column_stack([times, curve])[1:] for curve in curves]
-            style = {"color": colour, "linestyle": line, "linewidth": 0.8, "alpha": 0.5}
-            ax.add_collection(LineCollection(paths, label=f"{fate} ({len(curves)})", **style))
+            lines = LineCollection(paths, color=colour, linestyle=line, linewidth=0.8, alpha=0.5)
+            ax.add_collection(lines).set_label(f"{fate} ({len(curves)})")
     span = times[1:]
     start, lowest, highest = damage.distances[0, 0], np.nanmin(shown) / 2, np.nanmax(shown) * 2
     fitted = start * np.exp(np.minimum(damage.rate.value * span, 100))
@@ -29,8 +29,8 @@ def plot_damage(damage: Damage, *, ax: Axes | None = None) -> Axes:
     ax.plot(span, fitted, "k--", label=f"{damage.rate.value:+.3g} nats a {probe.unit}")
     ax.set(xscale="log", yscale="log", ylim=(lowest, highest), xlim=(times[1] / 1.2, times[-1]))
     ax.set(xlabel=f"{probe.unit}s since the damage", ylabel=probe.measure)
-    corner = "upper left" if start >= 1 else "lower left"  # counts start at the bottom
-    ax.legend(loc=corner, frameon=False, fontsize="small")
+    starts_low = start**2 < lowest * highest
+    ax.legend(loc="upper left" if starts_low else "lower left", frameon=False, fontsize="small")
     return ax
 
 

@@ -2,7 +2,6 @@
 
 import networkx as nx
 import numpy as np
-from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
@@ -46,8 +45,10 @@ def plot_tag_network(
         np.array([graph.nodes[tag][name] for tag in tags]) for name in ("size", "cooperation")
     )
     areas = np.maximum(_LARGEST_NODE * sizes / sizes.max(), 6)
-    style = {"edgecolors": "k", "linewidths": 0.6, "zorder": 3, "plotnonfinite": True}
-    ax.scatter(turns.real, turns.imag, areas, cooperation, **style, **share_colours())
+    discs = ax.scatter(
+        turns.real, turns.imag, areas, cooperation, plotnonfinite=True, **share_colours()
+    )
+    discs.set(edgecolor="k", linewidth=0.6, zorder=3)
     for tag, place in places.items():
         _label_outward(ax, graph.nodes[tag]["label"], place * 1.24)
 
@@ -55,7 +56,8 @@ def plot_tag_network(
     _bare(ax, reach)
     ax.set_xlabel(
         f"{len(tags)} of {len(graph):,} groups and {games.sum() / graph.size('games'):.0%} of games"
-        f"\nlargest disc: {round(sizes.max(), 1):,.10g} agents; widest line: {games.max(initial=0):,} games"
+        f"\nlargest disc: {round(sizes.max(), 1):,.10g} agents; "
+        f"widest line: {games.max(initial=0):,} games"
     )
     add_colour_bar(ax)
     return ax
@@ -102,14 +104,15 @@ def plot_ring(trace: Trace, cycle: Cycles = None, *, ax: Axes | None = None) -> 
     for index, (name, marker, colour) in enumerate(styles):
         if len(members := places[ranks == index]):
             size = max(dot, 3.5) if len(members) <= _FEW and index < len(marked) else dot
-            style = {"color": colour, "ms": size, "mew": 0, "zorder": 10 - index}
-            ax.plot(members.real, members.imag, marker, label=name, rasterized=dot < 2, **style)
+            (dots,) = ax.plot(members.real, members.imag, marker, c=colour, ms=size, label=name)
+            dots.set(markeredgewidth=0, zorder=10 - index, rasterized=dot < 2)
     for territory in sorted({territories * quarter // 4 for quarter in range(4)}):
         place = 0.9 * np.exp(1j * np.pi * (0.5 - 2 * territory / territories))
         ax.text(place.real, place.imag, str(territory), ha="center", va="center", size=8, c=GREY)
     font = {"family": "monospace", "size": 8}
     key = ax.legend(title="tag (members)", loc="center", frameon=False, prop=font)
-    setp(key.legend_handles, markersize=6)
+    for symbol in key.get_lines():
+        symbol.set_markersize(6)
     _bare(ax, 1.12 + height * storey.max())
     ax.set_xlabel(f"territory, clockwise; cycle {trace['sample_cycle'][sample]}")
     return ax
@@ -141,8 +144,8 @@ def _curve(start: complex, end: complex) -> np.ndarray:
 def _label_outward(ax: Axes, text: str, place: complex) -> None:
     on_left = place.real < -1e-9
     angle = np.degrees(np.angle(-place if on_left else place))
-    style = {"ha": "right" if on_left else "left", "va": "center", "rotation_mode": "anchor"}
-    ax.text(place.real, place.imag, text, rotation=angle, family="monospace", size=7, **style)
+    label = ax.text(place.real, place.imag, text, family="monospace", size=7, va="center")
+    label.set(ha="right" if on_left else "left", rotation=angle, rotation_mode="anchor")
 
 
 def _bare(ax: Axes, reach: float) -> None:

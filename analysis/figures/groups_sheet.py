@@ -34,8 +34,8 @@ def group_sheet(analysis: GroupAnalysis) -> Figure:
     panels = group_panels(analysis)
     heights = [panel.height for panel in panels[::2]]
     figure = new_figure(14, sum(heights))
-    for panel, part in zip(
-        panels, figure.subfigures(3, 2, height_ratios=heights).flat, strict=True
-    ):
-        panel.draw(ax=part.add_subplot()).set_title(panel.title, loc="left", weight="bold")
+    cells = figure.add_gridspec(len(heights), 2, height_ratios=heights)
+    for place, panel in enumerate(panels):
+        ax = figure.add_subfigure(cells[place]).add_subplot()
+        panel.draw(ax=ax).set_title(panel.title, loc="left", weight="bold")
     return figure

@@ -122,9 +122,9 @@ def stereotype_network(trace: Trace, *, largest: int | None = None) -> nx.DiGrap
     last = max(len(trace["cooperation"]) - 1, 0)
     graph = nx.DiGraph(**_about("stereotype network", range(last, last + 1)))
     _add_groups(graph, trace, tags, size=sizes[tags].astype(float))
-    holder, target, toward = np.repeat(tags, len(tags)), np.tile(tags, len(tags)), toward.ravel()
+    holder, target, trust = np.repeat(tags, len(tags)), np.tile(tags, len(tags)), toward.ravel()
     distance = np.bitwise_count(holder ^ target)
-    _add_edges(graph, holder, target, probability=toward, weight=toward, distance=distance)
+    _add_edges(graph, holder, target, probability=trust, weight=trust, distance=distance)
     return graph
 
 
