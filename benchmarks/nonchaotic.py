@@ -104,11 +104,13 @@ TUNING = {
     "decay": Case("fixed", decay, 1),
     "slow decay": Case("fixed", lambda n, rng: np.exp(-arange(n) / n * rng.uniform(2, 5)), 1),
     "spiral": Case("fixed", lambda n, rng: decay(n, rng) * sines(17.3)(n, rng), 1),
-    "rise to a noisy plateau": Case("fixed", lambda n, rng: 0.01 * white(n, rng) - decay(n, rng), 1),
+    "rise to a noisy plateau": Case(
+        "fixed", lambda n, rng: 0.01 * white(n, rng) - decay(n, rng), 1),
     "logistic 3.2": Case("periodic", logistic(3.2), 2),
     "logistic 3.5": Case("periodic", logistic(3.5), 4),
     "logistic 3.555": Case("periodic", logistic(3.555), 8),
-    "noisy period 4": Case("periodic", lambda n, rng: logistic(3.5)(n, rng) + white(n, rng) / 100, 4),
+    "noisy period 4": Case(
+        "periodic", lambda n, rng: logistic(3.5)(n, rng) + white(n, rng) / 100, 4),
     "period 37": Case("periodic", lambda n, rng: np.resize(rng.integers(0, 4, 37), n), 37),
     "sine of period 25": Case("periodic", sines(25), 25),
     "sine with 5% noise": Case("periodic", sines(12.5, noise=0.05), 25),

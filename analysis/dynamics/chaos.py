@@ -5,92 +5,128 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.dynamics.embedding import Settings
-from analysis.dynamics.forecasting import Forecast, Orbit, best_forecast
+from analysis.dynamics.embedding import Settings, standardise
+from analysis.dynamics.forecasting import Forecast, Orbit, best_forecast, linear_errors
 from analysis.dynamics.jacobian import Growth, measure_growth
 from analysis.dynamics.neighbours import separation
 from analysis.dynamics.results import Classification, Embedding, Lyapunov, aperiodic
 
-TONAL = 0.02  # a far forecast error below which the series is a sum of tones
-DRIFTING = 3.0  # a far forecast error above which the series' own rule must be changing
-CLEAR_GAIN = 0.7  # nonlinear over linear forecast error
+# Linear forecast errors a quarter of the series ahead
+TONAL = 0.02  # below this the series is a sum of tones
+NEARLY_REGULAR = 0.15
+PARTLY_REGULAR = 0.7
+DRIFTING = 3.0  # above this the series' own rule must be changing
+# Nonlinear over linear forecast errors, one delay ahead
+STRONG_GAIN = 0.6
+CLEAR_GAIN = 0.8
 NO_GAIN = 0.85
-MIN_SEPARATION = 2.5
+# How many times further apart neighbours get
+TOGETHER = 1.6
+APART = 2.5
+
 MIN_FOLDINGS = 4  # how many times errors must grow by e along the series
 MIN_LEVELS = 8
+ROUGH_FIT = 0.15
+FEW_STEPS = 100  # in fewer delays, a smooth series' rule may simply not show
 
 
 def judge_irregular(
-    orbit: Orbit, embedding: Embedding, settings: Settings, near: float, far: float
-) -> Classification:
-    """The kind of a series with no period, given its `near` and `far` linear forecast errors.
-
-    A positive exponent that fails a test stays in the `estimate` of an undecided result.
-    """
+    orbit: Orbit, embedding: Embedding, settings: Settings
+) -> tuple[Classification, float]:
+    """The kind of an orbit with no period, and the error of a linear forecast far ahead."""
+    near, far = linear_errors(orbit)
     if far < TONAL:
-        return _tones(far)
+        return _tones(far), far
     if far > DRIFTING and near < 0.5:
-        return aperiodic("undecided", "its rhythm or its size changes along the series")
+        return aperiodic("undecided", "its rhythm or its size changes along the series"), far
+    theiler = -(-embedding.theiler * orbit.chains // embedding.delay)
+    if far < PARTLY_REGULAR and separation(orbit, theiler) < TOGETHER:
+        return aperiodic("quasiperiodic", "it has no period, but neighbours never separate"), far
     forecast = best_forecast(orbit, settings.dimension)
     forecast = replace(forecast, linear_error=min(forecast.linear_error, near))
-    gain = forecast.error / forecast.linear_error
-    errors = f"(error {forecast.error:.2g} against {forecast.linear_error:.2g})"
-    if gain < NO_GAIN or far < 0.7:
-        theiler = -(-embedding.theiler * orbit.chains // embedding.delay)
-        parting = separation(orbit, max(8 // orbit.samples.shape[1], 2), theiler)
-        if parting < 1.6 and far < 0.7:
-            return aperiodic("quasiperiodic", "it has no period, but neighbours never separate")
-    if gain >= NO_GAIN:
-        if far < min(0.7, 1.5 * near):
-            return _tones(far)
-        if far < 0.15:
-            return aperiodic("undecided", "it is nearly regular, but does not keep its phase")
-        return aperiodic("stochastic", f"no rule forecasts it better than a linear one {errors}")
-    growth = measure_growth(orbit, forecast, vary_dimension=settings.dimension is None)
-    if growth.rate < 2 * growth.sampling_error or growth.rate * orbit.steps < MIN_FOLDINGS:
-        if growth.rate < -2 * growth.sampling_error and far > 0.15:
-            return aperiodic("stochastic", "it has a nonlinear rule, but a stable one, and noise")
-        return aperiodic("undecided", "it has a nonlinear rule, but no clearly positive exponent")
-    estimate = to_estimate(orbit, embedding, forecast, growth)
-    if doubt := _doubt(orbit, gain, growth, parting):
-        result = aperiodic("undecided", f"the evidence conflicts: errors grow, but {doubt}")
-        return replace(result, estimate=estimate)
-    evidence = (
-        f"a nonlinear rule forecasts it better than a linear one {errors}, and small errors "
-        f"double every {math.log(2) / estimate.exponent:.3g} samples"
-    )
-    return Classification("aperiodic", evidence, kind="chaotic", estimate=estimate)
+    if forecast.gain >= NO_GAIN:
+        short = embedding.smoothing > 1 and orbit.steps < FEW_STEPS
+        return _without_rule(forecast, near, far, short=short), far
+    if forecast.gain > STRONG_GAIN and orbit.steps > 3 * FEW_STEPS:
+        ranked = best_forecast(
+            replace(orbit, samples=_gaussian_ranks(orbit.samples)), settings.dimension
+        )
+        if ranked.gain > 0.95:
+            return aperiodic("stochastic", "it is linear noise, seen through a fixed function"), far
+    # One copy more than forecasts need keeps the model's derivatives on the attractor.
+    embedding = replace(embedding, dimension=settings.dimension or forecast.dimension + 1)
+    growth = measure_growth(orbit, embedding.dimension, forecast.error)
+    if growth.rate < -2 * growth.sampling_error and far > NEARLY_REGULAR:
+        return aperiodic("stochastic", "it has a nonlinear rule, but a stable one, and noise"), far
+    if growth.rate < 1.5 * growth.sampling_error or growth.rate * orbit.steps < MIN_FOLDINGS:
+        return aperiodic("undecided", "it has a nonlinear rule, but no clear growth of errors"), far
+    if doubt := _doubt(orbit, theiler, forecast, growth):
+        return aperiodic("undecided", f"the evidence conflicts: errors grow, but {doubt}"), far
+    return _chaotic(orbit, embedding, forecast, growth), far
 
 
-def to_estimate(orbit: Orbit, embedding: Embedding, forecast: Forecast, growth: Growth) -> Lyapunov:
-    """The growth as an exponent per sample, with its 90% interval."""
-    bias = abs(growth.rate) * (0.01 + 0.4 * forecast.error)
-    reach = 1.645 * math.hypot(growth.sampling_error, growth.model_error, bias)
-    low, high = (growth.rate - reach) / embedding.delay, (growth.rate + reach) / embedding.delay
-    return Lyapunov(
-        exponent=growth.rate / embedding.delay,
-        interval=(low, high),
-        embedding=replace(embedding, dimension=forecast.dimension),
+def _without_rule(forecast: Forecast, near: float, far: float, *, short: bool) -> Classification:
+    if far < min(PARTLY_REGULAR, 1.5 * near):
+        return _tones(far)
+    if far < NEARLY_REGULAR or near < 0.06:
+        return aperiodic("undecided", "it is nearly regular, but does not keep its phase")
+    if short:
+        return aperiodic("undecided", "it is too short: no rule shows in so few oscillations")
+    return aperiodic("stochastic", f"no rule forecasts it better than a linear one {forecast}")
+
+
+def _doubt(orbit: Orbit, theiler: int, forecast: Forecast, growth: Growth) -> str | None:
+    if len(np.unique(orbit.samples[-500:])) < MIN_LEVELS:
+        return "it takes too few distinct values to measure that"
+    if forecast.gain > (CLEAR_GAIN if orbit.steps > FEW_STEPS else orbit.steps / FEW_STEPS / 1.5):
+        return "a nonlinear rule forecasts it little better than a linear one"
+    if growth.correction > 0.7 * growth.rate:
+        return "hardly at all under a smooth model"
+    # A rough fit to few oscillations can mistake strong random kicks for stretching.
+    rough = forecast.error > ROUGH_FIT and orbit.steps < 2.5 * FEW_STEPS
+    if rough and growth.rate < 3 * growth.sampling_error:
+        return "too unevenly for so rough a fit"
+    if growth.free_rate < (0.7 if rough else 0.4) * growth.rate:
+        return "the fitted rule is regular when it runs without noise"
+    if separation(orbit, theiler) < APART:
+        return "neighbours in the series hardly separate"
+    return None
+
+
+def _chaotic(
+    orbit: Orbit, embedding: Embedding, forecast: Forecast, growth: Growth
+) -> Classification:
+    reach = 1.645 * _standard_error(orbit, forecast, growth) / embedding.delay
+    exponent = growth.rate / embedding.delay
+    estimate = Lyapunov(
+        exponent,
+        interval=(exponent - reach, exponent + reach),
+        embedding=embedding,
         samples=orbit.steps * embedding.delay,
         forecast_error=forecast.error,
         linear_error=forecast.linear_error,
     )
+    evidence = (
+        f"a nonlinear rule forecasts it better than a linear one {forecast}, and small errors "
+        f"double every {math.log(2) / exponent:.3g} samples"
+    )
+    return Classification("aperiodic", evidence, kind="chaotic", estimate=estimate)
 
 
-def _doubt(orbit: Orbit, gain: float, growth: Growth, parting: float) -> str | None:
-    if len(np.unique(orbit.samples[-500:])) < MIN_LEVELS:
-        return "it takes too few distinct values to measure that"
-    if gain > CLEAR_GAIN:
-        return "a nonlinear rule forecasts it little better than a linear one"
-    if parting < MIN_SEPARATION:
-        return "neighbours in the series hardly separate"
-    if growth.lowest_rate < 0.4 * growth.rate:
-        return "not under every model"
-    if growth.free_rate < 0.4 * growth.rate:
-        return "the fitted rule is regular when it runs without noise"
-    return None
+def _standard_error(orbit: Orbit, forecast: Forecast, growth: Growth) -> float:
+    """The weights give the best interval score on the benchmark's tuning systems."""
+    sampling = math.hypot(0.6 * growth.sampling_error, 0.7 * math.sqrt(growth.rate / orbit.steps))
+    bias = growth.rate * math.hypot(0.015, 0.6 * forecast.error)
+    return math.hypot(sampling, bias, 0.5 * growth.correction)
 
 
 def _tones(far: float) -> Classification:
     evidence = f"it has no period, but steady tones forecast it far ahead (error {far:.2g})"
     return aperiodic("quasiperiodic", evidence)
+
+
+def _gaussian_ranks(columns: np.ndarray) -> np.ndarray:
+    """Gaussian values in the same rank order, which undoes any rising or falling function."""
+    normal = np.sort(np.random.default_rng(0).standard_normal(len(columns)))
+    ranks = [np.searchsorted(np.sort(column), column) for column in columns.T]
+    return standardise(normal[np.column_stack(ranks)])

@@ -17,6 +17,7 @@ from analysis.dynamics.settling import (
 from des_socsim.compiled import entry
 
 MIN_CYCLES = 3
+MIN_NOISY_CYCLES = 10  # to tell correlated noise from a wandering phase
 RESOLUTION = 4 * GRID
 MAX_DRIFT = 4  # standard errors
 MAX_COINCIDENCE = 0.1
@@ -45,9 +46,9 @@ def find_cycle(series: np.ndarray, distances: np.ndarray) -> Cycle | None:
         return whole
     length //= 2
     late = _fit_cycle(series, length, lag_distances(series[-length:]))
-    if late and (late.share < 0.1 or length >= 20 * late.period) and (late.exact or not whole):
-        return late
-    return whole
+    if not late or (late.share > 0.1 and length < 20 * late.period):  # too few cycles to trust
+        return whole
+    return late if late.exact or not whole or late.share < whole.share / 2 else whole
 
 
 def _fit_cycle(series: np.ndarray, length: int, distances: np.ndarray) -> Cycle | None:
@@ -71,7 +72,7 @@ def _fit_cycle(series: np.ndarray, length: int, distances: np.ndarray) -> Cycle 
         transient = transient_length(deviations(cycles[-1]), max(changes[-1], 1e-3))
         return Cycle(period, Settling(transient, 0.0, "converges to a cycle"), share, exact=True)
     white = is_white(left.ravel()) and _is_featureless(left)
-    if not (white or share < 0.5) or not _holds_phase(shape, left, noise, white):
+    if not (white or share < 0.3) or not _holds_phase(shape, left, noise, white):
         return None
     how = f"repeats, up to {'white' if white else 'correlated'} noise,"
     transient = noisy_transient(deviations(shape), min(left.size, len(series) // 2))
@@ -104,6 +105,9 @@ def _holds_phase(shape: np.ndarray, left: np.ndarray, noise: float, white: bool)
     drift = shifts @ times / (times @ times)
     error = noise / math.sqrt((slope @ slope) * (times @ times))
     if not white:
+        wanders = np.square(np.diff(shifts)).mean() < 0.8 * shifts.var()
+        if wanders or len(shifts) < MIN_NOISY_CYCLES:
+            return False
         error = max(error, (shifts - drift * times).std() / math.sqrt(times @ times))
     power = np.abs(harmonics) ** 2
     turns = int(power.argmax())
@@ -115,7 +119,7 @@ def _holds_phase(shape: np.ndarray, left: np.ndarray, noise: float, white: bool)
 
 @entry
 def _best_period(distances: np.ndarray, length: int, floor: float) -> int:
-    """Samples a whole number of periods apart differ by the noise, which gives each period's fit."""
+    """Samples whole periods apart differ only by noise, which gives each period's BIC."""
     best, lowest = 1, np.inf
     for period in range(1, length // MIN_CYCLES + 1):
         total, pairs = 0.0, 0

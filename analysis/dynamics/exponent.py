@@ -9,7 +9,7 @@ import numpy as np
 from analysis.dynamics.diagnosis import diagnose
 from analysis.dynamics.embedding import Settings, first_embedding, lag_distances
 from analysis.dynamics.forecasting import best_forecast, thin_orbit
-from analysis.dynamics.preparation import prepare, single_signal
+from analysis.dynamics.preparation import Prepared, prepare, single_signal
 from analysis.dynamics.regimes import exact_regime
 from analysis.dynamics.results import Classification, Embedding, Lyapunov
 from analysis.dynamics.series import check_count, check_dt, real_series
@@ -53,19 +53,21 @@ def largest_lyapunov(
         raise InputError(f"the {method} method takes one variable; use the jacobian method")
     verdict = exact_regime(values) or diagnose(values, settings)
     estimate = verdict.estimate
-    if estimate is None or estimate.embedding is None:
+    if estimate is None:
         return replace(_without_chaos(verdict), method=method, dt=dt, samples=len(values))
-    exponent, (low, high) = estimate.exponent, estimate.interval
     if method != "jacobian":
         from analysis.dynamics.established import established_exponent
 
-        signal = prepare(values, single_signal(values)).signal
-        exponent = established_exponent(signal, method, estimate.embedding)
-        low = high = math.nan
+        prepared = prepare(values, single_signal(values))
+        embedding = _best_embedding(prepared, settings)
+        exponent = established_exponent(prepared.signal, method, embedding)
+        estimate = replace(
+            estimate, exponent=exponent, interval=(math.nan,) * 2, embedding=embedding
+        )
     return replace(
         estimate,
-        exponent=exponent / dt,
-        interval=(low / dt, high / dt),
+        exponent=estimate.exponent / dt,
+        interval=(estimate.interval[0] / dt, estimate.interval[1] / dt),
         reason=f"chaotic: {verdict.evidence}",
         method=method,
         dt=dt,
@@ -75,12 +77,15 @@ def largest_lyapunov(
 def choose_embedding(series: Any) -> Embedding:
     """The embedding in which a real series is forecast best, whether or not it is chaotic."""
     values = _columns(series)
-    prepared = prepare(values, single_signal(values))
-    embedding = first_embedding(lag_distances(prepared.signal), Settings())
+    return _best_embedding(prepare(values, single_signal(values)), Settings())
+
+
+def _best_embedding(prepared: Prepared, settings: Settings) -> Embedding:
+    embedding = first_embedding(lag_distances(prepared.signal), settings)
     orbit = thin_orbit(prepared.columns, embedding)
     if orbit.steps < 20 or not orbit.samples.any():  # nothing to forecast from
         return replace(embedding, dimension=2)
-    return replace(embedding, dimension=best_forecast(orbit, None).dimension)
+    return replace(embedding, dimension=best_forecast(orbit, settings.dimension).dimension)
 
 
 def _columns(series: Any) -> np.ndarray:

@@ -4,17 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.dynamics.embedding import smooth, stack_delays
+from analysis.dynamics.embedding import GRID, smooth, stack_delays
 from analysis.dynamics.radial import FOLDS, left_out_errors, spread_rows
 from analysis.dynamics.results import Embedding
 
 MAX_STEPS = 30_000  # delays; the exponent's sampling error is then far below the model's
-ENOUGH_ROWS = 2400
+ENOUGH_ROWS = 4000
 DIMENSIONS = (1, 2, 3, 4, 5, 6, 8, 10)
 MAX_COORDINATES = 24
 TRIAL_ROWS = 1000
 TRIAL_CENTRES = 56
 TRIAL_NOISE = 0.03
+NEGLIGIBLE = 0.002  # a forecast error that no further dimension needs to better
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Orbit:
 
     samples: np.ndarray
     chains: int
+    smoothed: bool = False
 
     @property
     def steps(self) -> int:
@@ -51,10 +53,12 @@ def thin_orbit(series: np.ndarray, embedding: Embedding) -> Orbit:
     delay = embedding.delay
     smoothed = smooth(series[-(MAX_STEPS * delay + embedding.smoothing) :], embedding.smoothing)
     steps = len(smoothed) // delay
-    chains = min(delay, max(2, min(-(-ENOUGH_ROWS // max(steps, 1)), 8)))
+    chains = min(delay, max(round(ENOUGH_ROWS / max(steps, 1)), 1), 8)
     phases = np.arange(chains) * delay // chains
     samples = smoothed[(delay * np.arange(steps)[:, None] + phases).ravel()]
-    return Orbit(samples / max(samples.std(), 1e-3) if steps else samples, chains)
+    return Orbit(
+        samples / max(samples.std(), 1e-3) if steps else samples, chains, embedding.smoothing > 1
+    )
 
 
 def typical_size(errors: np.ndarray) -> float:
@@ -71,8 +75,11 @@ def linear_errors(orbit: Orbit) -> tuple[float, float]:
     order = max(min(orbit.steps // 6, 32 // variables), 3)
     states, near, far = orbit.trials(order, ahead=orbit.steps // 4)
     errors = left_out_errors(states, np.hstack([near, far]), 0, 0)
-    size = typical_size(orbit.samples)
-    return typical_size(errors[:, :variables]) / size, typical_size(errors[:, variables:]) / size
+    return _share(errors[:, :variables], near), _share(errors[:, variables:], far)
+
+
+def _share(errors: np.ndarray, targets: np.ndarray) -> float:
+    return typical_size(errors) / max(typical_size(targets - targets.mean(axis=0)), GRID)
 
 
 @dataclass(frozen=True)
@@ -83,6 +90,14 @@ class Forecast:
     error: float
     linear_error: float
 
+    @property
+    def gain(self) -> float:
+        """Below 1 if a nonlinear rule helps."""
+        return self.error / max(self.linear_error, GRID)
+
+    def __str__(self) -> str:
+        return f"(error {self.error:.2g} against {self.linear_error:.2g})"
+
 
 def best_forecast(orbit: Orbit, dimension: int | None) -> Forecast:
     """Try rising dimensions, or only the given one, until the left-out error stops falling."""
@@ -92,16 +107,14 @@ def best_forecast(orbit: Orbit, dimension: int | None) -> Forecast:
     states, targets, _ = orbit.trials(dimensions[-1])
     centres = min(TRIAL_CENTRES, orbit.steps // 3)
     errors: list[float] = []
-    linear = []
     for copies in dimensions:
         recent = states[:, -copies * variables :]
-        errors.append(typical_size(left_out_errors(recent, targets, centres, TRIAL_NOISE)))
-        if len(errors) - np.argmin(errors) > 2 and (
-            orbit.chains == 1 or errors[-1] > 1.3 * min(errors)
-        ):
+        errors.append(_share(left_out_errors(recent, targets, centres, TRIAL_NOISE), targets))
+        best = int(np.argmin(errors))
+        if len(errors) - best > 2 and errors[-1] > errors[-2] > 1.02 * errors[best]:
             break
-    best = dimensions[int(np.argmin(errors))]
-    for known in (states, states[:, -best * variables :]):
-        linear.append(typical_size(left_out_errors(known, targets, 0, 0)))
-    size = typical_size(orbit.samples)
-    return Forecast(best, min(errors) / size, min(linear) / size)
+        if errors[best] < NEGLIGIBLE:
+            break
+    known = (states, states[:, -dimensions[best] * variables :])
+    linear = min(_share(left_out_errors(part, targets, 0, 0), targets) for part in known)
+    return Forecast(dimensions[best], errors[best], linear)

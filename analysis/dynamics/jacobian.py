@@ -1,18 +1,21 @@
-"""The largest exponent as the growth of a tangent vector under models fitted to a series."""
+"""The largest exponent as the growth of a tangent vector under a model fitted to a series."""
 
 import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.dynamics.forecasting import ENOUGH_ROWS, Forecast, Orbit, typical_size
+from analysis.dynamics.forecasting import Orbit, typical_size
+from analysis.dynamics.neighbours import nearest_neighbours
+from analysis.dynamics.patches import local_slopes
 from analysis.dynamics.radial import RadialModel, fit_model, spread_rows
 from analysis.dynamics.tangent import free_stretching, shadow_correction, stretching
 
-MAX_CENTRES = 160
-SLACK = 1.0
+MAX_CENTRES = 120
+MAX_ROWS = 2400
 BATCHES = 8
-Q = dict(plan=(0, 1, 0), slack=1.0, K=160, rows=6)
+FAINT_NOISE = 0.003
+SHARED = 0.2  # errors that correlate less than this between neighbours are mostly noise
 
 
 @dataclass(frozen=True)
@@ -22,13 +25,10 @@ class Growth:
     rate: float
     sampling_error: float
     """The standard error that the series' limited length leaves."""
-    model_error: float
-    """The standard error from the models' own faults."""
-    lowest_rate: float
-    """The least of the rates of the separate models."""
+    correction: float
+    """How far patches and cleaning moved the rate from the smooth model's own."""
     free_rate: float
-    """The rate when the models run by themselves, with no noise to drive them."""
-    rates: tuple = ()
+    """The rate when the model runs by itself, with no noise to drive it."""
 
 
 @dataclass(frozen=True)
@@ -39,55 +39,61 @@ class _Fit:
     gradients: np.ndarray
 
 
-def measure_growth(orbit: Orbit, forecast: Forecast, *, vary_dimension: bool) -> Growth:
-    """Fit a model, move the series towards an orbit of it, and do both again.
-
-    Noise in the states flattens a fitted model, and so lowers its exponent. Each cleaning takes
-    some of that bias away. The models differ in dimension, so their faults partly cancel.
-    """
-    noise = forecast.error
-    fits: list[_Fit] = []
-    for extra in Q["plan"]:
-        dimension = forecast.dimension + extra * vary_dimension
-        if fits:
-            change = shadow_correction(
-                fits[-1].gradients, fits[-1].errors, orbit.chains, Q["slack"]
-            )
-            orbit = replace(orbit, samples=orbit.samples + change)
-        fit = _fit(orbit, dimension, noise)
-        if not fits and (repaired := _without_outliers(orbit, fit)):
-            orbit = repaired
-            fit = _fit(orbit, dimension, typical_size(fit.errors))
-        if not fits:
-            noise = float(fit.errors.std())
-        fits.append(fit)
-    warm_up = min(6, orbit.steps // 8) * orbit.chains
-    rates = [stretching(fit.gradients, orbit.chains)[warm_up:].mean() for fit in fits]
-    growth = stretching(_mean_gradients(fits[1:]), orbit.chains)[warm_up:]
+def measure_growth(orbit: Orbit, dimension: int, error: float) -> Growth:
+    """The growth of errors along an orbit that can be forecast to within about `error`."""
+    fit = _fit(orbit, dimension, error)
+    if repaired := _without_outliers(orbit, fit):
+        orbit, fit = repaired, _fit(repaired, dimension, typical_size(fit.errors))
+    noise, noise_dominates = _observation_noise(fit)
+    smooth_rate = _growth(orbit, fit.gradients).mean()
+    growth = _growth(orbit, _patched(fit, 1.5 * noise))
+    rate, free_rate = growth.mean(), _free_rate(fit)
+    if noise_dominates:
+        # Noise in the states flattens a fitted model. Moving the series towards a true orbit of the
+        # model takes two thirds of that bias away, and after smoothing about all that is left.
+        change = shadow_correction(fit.gradients, fit.errors, orbit.chains)
+        cleaned = _fit(replace(orbit, samples=orbit.samples + change), dimension, error)
+        recovered = _growth(orbit, _patched(cleaned, noise)).mean() - rate
+        rate += recovered if orbit.smoothed else 1.5 * recovered
+    if free_rate < 0.7 * rate:  # a model may sit in a periodic window that a close one misses
+        other = cleaned if noise_dominates else _fit(orbit, dimension, error / 3)
+        free_rate = max(free_rate, _free_rate(other))
     batches = growth[len(growth) % BATCHES :].reshape(BATCHES, -1).mean(axis=1)
-    extra_ = (
-        *rates,
-        stretching(_mean_gradients(fits), orbit.chains)[warm_up:].mean(),
-        *[_free_rate(f) for f in fits],
-    )
-    return Growth(
-        rate=float(growth.mean()),
-        sampling_error=float(batches.std(ddof=1)) / math.sqrt(BATCHES),
-        model_error=float(np.std(rates)),
-        lowest_rate=float(min(rates)),
-        free_rate=max(extra_[-len(fits) :]),
-        rates=extra_,
-    )
+    sampling_error = batches.std(ddof=1) / math.sqrt(BATCHES)
+    return Growth(float(rate), float(sampling_error), float(rate - smooth_rate), free_rate)
 
 
-def _fit(orbit: Orbit, dimension: int, noise: float) -> _Fit:
+def _fit(orbit: Orbit, dimension: int, error: float) -> _Fit:
     states, targets = orbit.examples(dimension)
-    rows = spread_rows(len(states), ENOUGH_ROWS)
-    centres = min(Q["K"], 2 * orbit.steps // 3, len(rows) // Q["rows"])
+    rows = spread_rows(len(states), MAX_ROWS)
+    centres = min(MAX_CENTRES, 2 * orbit.steps // 3, len(rows) // 6)
     overlap = max(len(rows) / orbit.steps / 1.5, 1)  # chains repeat much the same information
-    model = fit_model(states[rows], targets[rows], centres, noise * math.sqrt(overlap))
+    model = fit_model(states[rows], targets[rows], centres, error * math.sqrt(overlap))
     forecasts, gradients = model.linearise(states)
     return _Fit(model, states, targets - forecasts, gradients)
+
+
+def _patched(fit: _Fit, blur: float) -> np.ndarray:
+    return fit.gradients + local_slopes(fit.states, fit.errors, blur)
+
+
+def _growth(orbit: Orbit, gradients: np.ndarray) -> np.ndarray:
+    """The stretching at each state, once the tangent vector has turned to the fastest direction."""
+    return stretching(gradients, orbit.chains)[min(6, orbit.steps // 8) * orbit.chains :]
+
+
+def _observation_noise(fit: _Fit) -> tuple[float, bool]:
+    """The noise on a sample that would explain the typical error, and whether it explains all."""
+    rows = spread_rows(len(fit.errors), 1000)
+    gains = np.sqrt(1 + np.square(fit.gradients[rows]).sum(axis=2))
+    sizes = np.abs(fit.errors[rows]) / gains
+    noise = 1.4826 * float(np.median(sizes))
+    if noise < FAINT_NOISE:
+        return noise, False
+    # Neighbours share the model's own faults, but not their noise.
+    errors, rows = fit.errors[-1500:], spread_rows(min(len(fit.errors), 1500), 150)
+    here, there = errors[rows], errors[nearest_neighbours(fit.states[-1500:], rows, 8)]
+    return noise, np.vdot(here, there) < SHARED * np.vdot(here, here)
 
 
 def _without_outliers(orbit: Orbit, fit: _Fit) -> Orbit | None:
@@ -115,14 +121,6 @@ def _without_outliers(orbit: Orbit, fit: _Fit) -> Orbit | None:
     samples = orbit.samples.copy()
     samples[places[wild]] = replacements[wild]
     return replace(orbit, samples=samples)
-
-
-def _mean_gradients(fits: list[_Fit]) -> np.ndarray:
-    """The gradients of the models' mean forecast. A smaller model ignores the oldest copies."""
-    mean = np.zeros_like(min((fit.gradients for fit in fits), key=len))
-    for fit in fits:
-        mean[:, :, -fit.gradients.shape[2] :] += fit.gradients[-len(mean) :] / len(fits)
-    return mean
 
 
 def _free_rate(fit: _Fit) -> float:

@@ -7,6 +7,7 @@ from analysis.dynamics.forecasting import Orbit
 from analysis.dynamics.radial import spread_rows
 
 MAX_CANDIDATES = 4000
+COORDINATES = 8
 
 
 def nearest_neighbours(states: np.ndarray, rows: np.ndarray, theiler: int) -> np.ndarray:
@@ -18,13 +19,13 @@ def nearest_neighbours(states: np.ndarray, rows: np.ndarray, theiler: int) -> np
     return distances.argmin(axis=1)
 
 
-def separation(orbit: Orbit, dimension: int, theiler: int) -> float:
+def separation(orbit: Orbit, theiler: int) -> float:
     """How many times further apart nearest neighbours are over the whole series than at first.
 
     It is near 1 on a cycle or a torus, where states that are close once stay close for ever.
     """
     samples = orbit.samples[-MAX_CANDIDATES:]
-    states = stack_delays(samples, dimension, orbit.chains)
+    states = stack_delays(samples, max(COORDINATES // samples.shape[1], 2), orbit.chains)
     rows = spread_rows(len(states), 24)
     ratios = []
     for row, other in zip(rows, nearest_neighbours(states, rows, theiler), strict=True):

@@ -14,7 +14,8 @@ from des_socsim.compiled import entry
 CANDIDATES_PER_CENTRE = 4
 BLOCK = 256  # states evaluated at once, so that their bumps stay in the processor's cache
 FOLDS = 4
-P = dict(c=0.3, decay=0.9, width=1.0)
+MEMORY = 0.9  # the weight of each delayed copy in a distance, relative to the next newer one
+STIFFNESS = 0.3
 
 
 @dataclass(frozen=True)
@@ -94,12 +95,14 @@ def _layout(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The coordinates' weights, the centres, and the penalty on the model's weights."""
     coordinates = states.shape[1]
-    scale = P["decay"] ** (np.arange(coordinates - 1, -1, -1) // variables)  # the past matters less
-    scale /= np.sqrt(scale @ scale) * P["width"]
+    scale = MEMORY ** (np.arange(coordinates - 1, -1, -1) // variables)
+    scale /= np.sqrt(scale @ scale)
     candidates = states[spread_rows(len(states), CANDIDATES_PER_CENTRE * centres + 1)] * scale
     chosen = candidates[_farthest_first(np.ascontiguousarray(candidates.T), centres)]
     prior = np.eye(centres + coordinates + 1) * (1e-12 * len(states))
-    prior[:centres, :centres] += P["c"] * noise**2 / np.matmul(*_distance_factors(chosen, chosen))
+    prior[:centres, :centres] += (
+        STIFFNESS * noise**2 / np.matmul(*_distance_factors(chosen, chosen))
+    )
     return scale, chosen, prior
 
 

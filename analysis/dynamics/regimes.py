@@ -34,9 +34,8 @@ def classify_series(series: Any, *, symbolic: bool | None = None, axis: int = -1
     """
     if isinstance(series, Mapping) or hasattr(series, "columns"):
         return _classify_each(list(series.items()), symbolic)
-    if isinstance(series, list | tuple) and series and _is_sequence(series[0]):
-        if axis in (-1, 1) and np.size(series[0]) > 1:
-            return _classify_each(list(enumerate(series)), symbolic)
+    if axis in (-1, 1) and _is_list_of_series(series):
+        return _classify_each(list(enumerate(series)), symbolic)
     array = as_array(series)
     if array.ndim == 1 or (array.ndim == 2 and array.shape[axis % 2] == 1):
         return _classify_one(series if array.ndim == 1 else array.ravel(), symbolic)
@@ -50,6 +49,13 @@ def exact_regime(values: np.ndarray) -> Classification | None:
     if not found.period.all():
         return None
     return _repeating(int(np.lcm.reduce(found.period)), int(found.transient.max()))
+
+
+def _is_list_of_series(series: Any) -> bool:
+    """Whether `series` lists whole series, rather than values or short rows of them."""
+    if not isinstance(series, list | tuple) or not series or not _is_sequence(series[0]):
+        return False
+    return any(_is_sequence(item) and len(item) >= MIN_SAMPLES for item in series)
 
 
 def _is_sequence(value: Any) -> bool:

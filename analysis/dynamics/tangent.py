@@ -42,14 +42,12 @@ def _shift_and_normalise(tangent: np.ndarray, variables: int) -> float:
 
 
 @entry(allocates=True, fastmath=True)
-def shadow_correction(
-    gradients: np.ndarray, errors: np.ndarray, delay: int, slack: float
-) -> np.ndarray:
+def shadow_correction(gradients: np.ndarray, errors: np.ndarray, delay: int) -> np.ndarray:
     """The least change of the series that cancels the forecast `errors` (states, variables).
 
     This is one Gauss–Newton step towards a true orbit of the model (Farmer and Sidorowich 1991).
-    With A the errors' derivative by the samples, it is -Aᵀ (A Aᵀ + slack)⁻¹ errors; `slack`
-    allows for the model's own error. A Aᵀ is banded, and is factored as L D Lᵀ row by row.
+    With A the errors' derivative by the samples, it is -Aᵀ (A Aᵀ + 1)⁻¹ errors, where
+    the 1 allows for the model's own error. A Aᵀ is banded, and is factored as L D Lᵀ row by row.
     """
     states, variables, coordinates = gradients.shape
     width = coordinates + variables
@@ -80,7 +78,7 @@ def shadow_correction(
                     scaled[k], lower[r, k] = total, total * lower[r - k, 0]
                     force[r] -= lower[r, k] * force[r - k]
                 else:
-                    lower[r, 0] = 1 / (total + slack)
+                    lower[r, 0] = 1 / (total + 1)
         flat = np.zeros(count + coordinates)
         for r in range(count - 1, -1, -1):
             force[r] *= lower[r, 0]
