@@ -6,20 +6,13 @@ from typing import Any
 import click
 
 from analysis.options import decimal_option
+from analysis.space.options import study_options
 from des_socsim.terminal import overwrite_option, run_command, say
 
 
-@click.command()
+@click.command(no_args_is_help=True)
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--outcome", metavar="NAME", help="The column to explain.  [default: the first one]")
-@click.option("--parameters", metavar="A,B,...", help="The columns to explain it by, or 'all'.")
-@click.option(
-    "--top", type=float, help="Seek this share of runs, from the highest.  [default: 0.1]"
-)
-@click.option("--bottom", type=float, help="Seek this share of runs, from the lowest.")
-@click.option("--at-least", type=float, help="Seek the runs with this outcome or more.")
-@click.option("--at-most", type=float, help="Seek the runs with this outcome or less.")
-@click.option("--equals", metavar="VALUE", help="Seek the runs with this outcome.")
+@study_options
 @click.option("--min-leaf", type=int, help="The fewest runs in a leaf.  [default: by sample size]")
 @click.option("--confidence", default=0.25, show_default=True, help="Lower prunes the tree more.")
 @click.option("--holdout", default=0.25, show_default=True, help="The share kept from the tree.")
@@ -36,7 +29,6 @@ from des_socsim.terminal import overwrite_option, run_command, say
 @overwrite_option
 def regions(
     file: Path,
-    parameters: str | None,
     tree: bool,
     as_json: bool,
     heat_map: tuple[str, str] | None,
@@ -52,12 +44,12 @@ def regions(
     """
     import json
 
-    from analysis.space.sample import parameter_names, read_runs
+    from analysis.space.sample import read_runs
     from analysis.space.summary import analyse_study
 
     figure_path = None if no_plot else _figure_path(file, plot, overwrite)
     runs = read_runs(file, decimal=decimal)
-    study = analyse_study(runs, parameters=parameter_names(parameters), **options)
+    study = analyse_study(runs, **options)
     print(json.dumps(study.to_json(), indent=2) if as_json else study)
     if tree and study.regions and not as_json:
         print(f"\n{study.regions.tree}")

@@ -86,7 +86,7 @@ def plot_profile(table: Table, x: str, outcome: str | None = None, ax: Axes | No
     ax.vlines(means.index, groups.quantile(0.1), groups.quantile(0.9), GREY, label="middle 80%")
     ax.plot(means.index, means, "o", color=BLUE, label="mean")
     ax.set_ylabel(plain(sample.outcome))
-    ax.legend(frameon=False)
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False)
     return ax
 
 

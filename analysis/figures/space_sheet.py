@@ -65,7 +65,9 @@ def study_sheet(study: StudyAnalysis, heat_map: tuple[str, str] | None = None) -
 
 def _telling_parameters(regions: Regions) -> tuple[str, ...]:
     sample = regions.sample
-    best = sorted(regions.regions[:3], key=lambda region: -region.overall.density)
+    best = sorted(
+        regions.regions, key=lambda region: (not region.confirmed, -region.overall.density)
+    )
     names = [condition.parameter for region in best for condition in region.conditions]
     chosen = list(dict.fromkeys([*names, *sample.parameters]))[:2]
     return tuple(name for name in sample.parameters if name in chosen)

@@ -5,7 +5,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from analysis.figures.style import BLUE, GREY, ORANGE, axes_or_new, plain
-from analysis.space.regions import Regions
+from analysis.space.conditions import all_hold
+from analysis.space.regions import Region, Regions
 from analysis.space.tree import Node
 
 LINES = 41
@@ -52,11 +53,12 @@ def plot_tree(regions: Regions, ax: Axes | None = None, *, lines: int = LINES) -
 
 
 def outline(regions: Regions, lines: int = LINES) -> list[Node]:
-    """The nodes to draw, in order. Those with most hits in wanted leaves are opened first."""
-    tree = regions.tree
+    """The nodes to draw, in order. The ways to the best regions are opened first."""
+    tree, hearts = regions.tree, [_heart(regions, region) for region in regions.regions[:4]]
     promise: dict[int, float] = {}
     for node in reversed(tree.nodes):
         hits = node.counts[tree.classes.index(node.label)] * (node.label in regions.target.wanted)
+        hits += len(regions.sample.rows) * (node.index in hearts)
         promise[node.index] = sum([promise[child] for child in node.children] or [hits])
     by_index = {node.index: node for node in tree.nodes}
     shown, folded = {0}, [tree.nodes[0]]
@@ -66,3 +68,11 @@ def outline(regions: Regions, lines: int = LINES) -> list[Node]:
             shown.update(node.children)
             folded += [by_index[child] for child in node.children]
     return [node for node in tree.nodes if node.index in shown]
+
+
+def _heart(regions: Regions, region: Region) -> int:
+    """The leaf that holds most of a region's hits."""
+    rows = regions.sample.inputs
+    hits = rows[region.contains(rows) & (regions.target.labels == region.label)].head(1000)
+    leaves = [leaf for leaf in regions.tree.leaves if leaf.label == region.label]
+    return max(leaves, key=lambda leaf: all_hold(leaf.path, hits).sum()).index

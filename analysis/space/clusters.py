@@ -80,7 +80,7 @@ class Clusters(Described):
             sentence += f", which stand apart (silhouette {silhouette:.2f})"
         elif self.k > 1:
             sentence += f". They are tendencies, not distinct kinds (silhouette {silhouette:.2f})"
-        sentences = [sentence + "."]
+        sentences = [*self._on_winners(), sentence + "."]
         if not self.are_distinct and not self.sample.is_climb:
             return sentences  # any marks would only show where k-means happened to cut
         for cluster, size in enumerate(self.sizes.tolist(), 1):
@@ -92,6 +92,16 @@ class Clusters(Described):
                 sentence += f"; on new seeds its {self.sample.outcome} averages {mean}"
             sentences.append(sentence + ".")
         return sentences
+
+    def _on_winners(self) -> list[str]:
+        if RERUN_MEAN not in self.points:
+            return []
+        winners, name = _winners(self.sample), self.sample.outcome
+        won, rerun = (_rounded(winners[column].mean()) for column in (name, RERUN_MEAN))
+        return [
+            f"The winners of {len(winners):,} climbs averaged {name} {won} in the runs that they "
+            f"won, and {rerun} on new seeds."
+        ]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         centres = self.centres.T.map(_rounded).add_prefix("cluster ")

@@ -1,7 +1,8 @@
 """How results about a space print, and show in a notebook."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 from textwrap import fill
 
@@ -37,11 +38,24 @@ def listed(items: Iterable[object]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def reading_notes(notes: Sequence[str]) -> list[str]:
+    """A reader's remarks on a file as one sentence, or none."""
+    return [f"Read {'; '.join(notes)}."] if notes else []
+
+
 def percent(share: float) -> str:
     """A share in whole per cent, with a decimal where that would read as none or all."""
     if pd.isna(share):
         return "-"
-    return f"{share:.1%}" if 0 < min(share, 1 - share) < 0.01 else f"{share:.0%}"
+    margin = min(share, 1 - share)
+    if 0 < margin < 0.001:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{share:.1%}" if 0 < margin < 0.01 else f"{share:.0%}"
+
+
+def has_words(column: pd.Series) -> bool:
+    """Whether a column reads as words, which go to the left, and not as figures."""
+    return any(re.search(r"[^\W\d]{2}|^[^\W\d]", str(cell)) for cell in column)
 
 
 def _aligned(table: pd.DataFrame) -> str:
@@ -49,7 +63,6 @@ def _aligned(table: pd.DataFrame) -> str:
     columns = []
     for name, column in table.items():
         cells = [str(name), *map(str, column)]
-        has_words = any(cell[:1].isalpha() for cell in cells[1:])
-        width = max(map(len, cells))
-        columns.append([cell.ljust(width) if has_words else cell.rjust(width) for cell in cells])
+        width, align = max(map(len, cells)), str.ljust if has_words(column) else str.rjust
+        columns.append([align(cell, width) for cell in cells])
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))

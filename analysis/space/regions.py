@@ -94,7 +94,9 @@ class Regions(Described):
                 "more runs would tell."
             )
         elif not is_tested:
-            sentences.append("No runs were held out, so these densities are optimistic.")
+            sentences.append(
+                "No runs were held out, so these regions are untested, and optimistic."
+            )
         densest = sorted(told, key=lambda ranked: ranked[1].overall.density)[-1:]
         for rank, region in dict(told[:_TOLD] + densest).items():
             overall, kind = region.overall, self._runs_of(region.label)

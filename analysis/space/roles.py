@@ -52,6 +52,12 @@ def time_axis(table: pd.DataFrame) -> str | None:
     return next((n for n in table if key(n) in TIME_NAMES and varies(table[n])), None)
 
 
+def lists_runs(table: pd.DataFrame) -> bool:
+    """Whether a table is a study, or at least has one row for each of its numbered runs."""
+    runs = [name for name in table if re.fullmatch(_RUN, key(str(name)))]
+    return "design" in table.attrs or (bool(runs) and table[runs[0]].is_unique)
+
+
 def varies(column: pd.Series) -> bool:
     values = column.dropna()
     return len(values) > 1 and bool((values != values.iloc[0]).any())

@@ -10,7 +10,7 @@ import pandas as pd
 
 from analysis.reading.names import find_column
 from analysis.reading.table import read_table
-from analysis.space.display import listed
+from analysis.space.display import listed, reading_notes
 from analysis.space.roles import (
     is_bookkeeping,
     is_numeric,
@@ -67,12 +67,12 @@ class Sample:
 
     def is_logarithmic(self, parameter: str) -> bool:
         """Whether the study drew this parameter on a logarithmic scale."""
-        return bool(self._dimension(parameter).get("log"))
+        return bool(self.dimension(parameter).get("log"))
 
     def scaled(self, column: pd.Series) -> pd.Series:
         """Values of a numeric parameter from 0 to 1, over the study's range or else the rows'."""
         name = str(column.name)
-        dimension, seen = self._dimension(name), self.rows[name]
+        dimension, seen = self.dimension(name), self.rows[name]
         ends = np.array(
             [dimension.get("low", seen.min()), dimension.get("high", seen.max())], float
         )
@@ -80,7 +80,8 @@ class Sample:
             column, ends = np.log(column), np.log(ends)
         return (column - ends[0]) / np.ptp(ends)
 
-    def _dimension(self, parameter: str) -> dict[str, Any]:
+    def dimension(self, parameter: str) -> dict[str, Any]:
+        """What the study says of a parameter's range, if anything."""
         return self.facts.get("parameters", {}).get(parameter, {})
 
     def __repr__(self) -> str:
@@ -101,11 +102,6 @@ def read_runs(path: PathLike, *, decimal: str | None = None) -> pd.DataFrame:
     return read_table(path, decimal=decimal)
 
 
-def parameter_names(typed: str | None) -> Names:
-    """The value of `--parameters` as the functions take it."""
-    return typed if typed in (None, "all") else [name.strip() for name in str(typed).split(",")]
-
-
 def as_sample(table: Table, outcome: str | None = None, parameters: Names = None) -> Sample:
     """Choose the columns and rows to analyse. `parameters="all"` takes every other column."""
     if isinstance(table, Sample):
@@ -116,7 +112,7 @@ def as_sample(table: Table, outcome: str | None = None, parameters: Names = None
         return as_sample(rows, outcome or table.outcome, parameters or table.parameters)
     frame = table if isinstance(table, pd.DataFrame) else read_runs(table)
     facts = frame.attrs if {"parameters", "outcomes"} <= frame.attrs.keys() else {}
-    notes = [note[:1].upper() + note[1:].rstrip(".") + "." for note in frame.attrs.get("notes", [])]
+    notes = reading_notes(frame.attrs.get("notes", []))
     frame = frame.rename(columns=str).reset_index(drop=True)
     frame.attrs = {}  # pandas would copy them at every step
     if frame.empty:

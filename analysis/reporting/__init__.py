@@ -1,0 +1,1 @@
+"""One self-contained HTML page for a trace, a study or a table of series."""

@@ -1,0 +1,115 @@
+"""Choose the report that suits a file, a trace or a table."""
+
+import os
+import shlex
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from analysis.reporting.page import Report
+from analysis.space.roles import lists_runs
+from analysis.space.sample import read_runs
+from analysis.space.target import Choice
+from des_socsim.archive import is_archive
+from des_socsim.errors import InputError, unknown_name
+from des_socsim.explore.store import is_study
+from des_socsim.files import PathLike
+from des_socsim.trace import Trace, load_trace
+
+# Each option, and its name at the command line.
+STUDY_OPTIONS = {name: name for name in ("outcome", "parameters", *Choice.__annotations__)}
+SERIES_OPTIONS = {"columns": "column"} | {
+    name: name for name in ("time", "group", "symbolic", "time_axis", "longest_stretch", "dt")
+}
+_FLAGS = STUDY_OPTIONS | SERIES_OPTIONS | {"decimal": "decimal"}
+
+
+def make_report(source: Trace | pd.DataFrame | PathLike, **options: Any) -> Report:
+    """The report on a trace of either model, a study, or a table of series.
+
+    `source` is a file, a `Trace` or a DataFrame. A study takes the options that choose its
+    columns and its runs of interest, as in `find_regions`. Series take those that say how to read
+    them, as in `classify_file`. A table is a study if it numbers its runs and has no time column,
+    or if it is given a study's options.
+    """
+    if unknown := options.keys() - _FLAGS.keys():
+        raise unknown_name("option", min(unknown), _FLAGS)
+    given = {name: v for name, v in options.items() if v is not None and v is not False and v != ()}
+    file = None
+    if isinstance(source, str | os.PathLike):
+        # Only the name goes into a page that is to be shared, and not the folders around it.
+        file = "./" * Path(source).name.startswith("-") + Path(source).name
+        source = _read(source, given)
+    elif not isinstance(source, Trace | pd.DataFrame):
+        raise InputError(
+            f"a report needs a file, a Trace or a DataFrame, not a {type(source).__name__}"
+        )
+    report = _report(source, file, given)
+    if file is None:
+        return report
+    command = shlex.join(["python", "-m", "analysis.report", file, *_arguments(given)])
+    subtitle = f"{file} · {report.subtitle}"
+    return replace(report, subtitle=subtitle, commands=[*report.commands, command])
+
+
+def _read(path: PathLike, options: dict[str, Any]) -> Trace | pd.DataFrame | PathLike:
+    if is_archive(path):
+        return load_trace(path)
+    try:
+        return read_runs(path, decimal=options.get("decimal"))
+    except InputError:
+        if is_study(path) or options.keys() & STUDY_OPTIONS:
+            raise
+        return path  # arrays, or a table with a bad cell: the reader of series takes both
+
+
+def _report(source: Any, file: str | None, options: dict[str, Any]) -> Report:
+    """Each kind is imported when needed, since each loads its own model or estimators."""
+    if isinstance(source, Trace):
+        _refuse(options, "a trace")
+        if source.model == "minority":
+            from analysis.reporting.minority import minority_report
+
+            return minority_report(source, file)
+        if source.model == "stereolab":
+            from analysis.reporting.stereolab import stereolab_report
+
+            return stereolab_report(source, file)
+        raise unknown_name("model", source.model, ("stereolab", "minority"))
+
+    for_study = {name: value for name, value in options.items() if name in STUDY_OPTIONS}
+    for_series = {name: value for name, value in options.items() if name in SERIES_OPTIONS}
+    is_table = isinstance(source, pd.DataFrame)
+    if for_study or (is_table and not for_series and lists_runs(source)):
+        from analysis.reporting.study import study_report
+
+        _refuse(for_series, "a study")
+        return study_report(source, **for_study)
+    from analysis.reporting.series import series_report
+
+    if is_table and "design" in source.attrs:
+        _refuse(for_series, "a study")
+    return series_report(source, **(for_series if is_table else options))
+
+
+def _refuse(options: dict[str, Any], what: str) -> None:
+    if options:
+        raise InputError(f"{_flag(min(options))} does not apply to {what}")
+
+
+def _flag(name: str) -> str:
+    return "--" + _FLAGS[name].replace("_", "-")
+
+
+def _arguments(options: dict[str, Any]) -> list[str]:
+    words = []
+    for name, value in options.items():
+        values = value if isinstance(value, list | tuple) else [value]
+        if name == "parameters":
+            values = [",".join(values)]
+        words += (
+            [_flag(name)] if name == "longest_stretch" else [f"{_flag(name)}={v}" for v in values]
+        )
+    return words

@@ -1,0 +1,93 @@
+"""What the pages of both models' traces say about the run: its parameters and its command."""
+
+import shlex
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.reporting.page import counted
+from des_socsim import __version__
+from des_socsim.parameters import Parameters
+from des_socsim.trace import Trace
+
+_LONGEST_STIMULUS = 100
+
+
+def about_run(
+    trace: Trace, parameters: type[Parameters], unit: str, count: int, file: str | None
+) -> dict[str, Any]:
+    """The `parameters`, `commands` and `caveat` of the report on a run of `count` units."""
+    defaults = parameters().model_dump()
+    table = pd.DataFrame(
+        {
+            "parameter": name,
+            "symbol": parameters.model_fields[name].title or "",
+            "value": _written(value),
+            "default, if other": "" if value == defaults[name] else _written(defaults[name]),
+            "meaning": parameters.model_fields[name].description,
+        }
+        for name, value in trace.parameters.items()
+        if name in defaults
+    )
+    tables = {"At the start of the run": table.loc[:, (table != "").any()]}
+
+    words = ["python", "-m", "des_socsim", trace.model]
+    for name, value in trace.parameters.items():
+        if value != defaults.get(name):
+            words += ["--set", f"{name}={_written(value)}"]
+    for name, value in ({"seed": trace.seed, f"{unit}s": count} | trace.recording).items():
+        words += [f"--{name}", _written(value)]
+    if stimulus := _stimulus(trace):
+        words.append(f"--stimulus={stimulus}")
+    commands = [shlex.join([*words, "--out", file or "trace.npz"])]
+
+    caveats = []
+    if trace.interventions:
+        tables["Interventions"] = pd.DataFrame(_intervention(c, unit) for c in trace.interventions)
+        caveats.append("The command repeats the run only up to its first intervention.")
+    if "supplied" in trace.arrays and not stimulus:
+        caveats.append("Add the --stimulus that was supplied; the trace has it as 'supplied'.")
+    if trace.version != __version__:
+        caveats.append(f"The trace was made by des-socsim {trace.version}.")
+    return {"parameters": tables, "commands": commands, "caveat": " ".join(caveats)}
+
+
+def intervention_sentences(trace: Trace, unit: str) -> list[str]:
+    """A warning that the findings mix the times before and after a change, if there was one."""
+    if not trace.interventions:
+        return []
+    first = _intervention(trace.interventions[0], unit)
+    return [
+        f"The run had {counted(len(trace.interventions), 'intervention')}, beginning in {unit} "
+        f"{first[unit]} with {first['change']}. Figures for the whole run mix before and after."
+    ]
+
+
+def _stimulus(trace: Trace) -> str:
+    """The short cycle of sides that a minority game's agents were told throughout, if any."""
+    told = trace.arrays.get("supplied", np.empty(0)).ravel()
+    periods = range(1, min(_LONGEST_STIMULUS, len(told)) + 1)
+    period = next((p for p in periods if np.array_equal(told[p:], told[:-p])), 0)
+    return ",".join(map(str, told[:period])) if told.all() else ""
+
+
+def _intervention(change: Mapping[str, Any], unit: str) -> dict[str, Any]:
+    what = {name: value for name, value in change.items() if name not in ("time", unit)}
+    words = ", ".join(f"{name} = {_written(value)}" for name, value in _flat(what).items())
+    return {unit: change[unit], "time": change["time"], "change": words[:200]}
+
+
+def _flat(values: Mapping[str, Any]) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, value in values.items():
+        flat |= _flat(value) if isinstance(value, Mapping) else {name: value}
+    return flat
+
+
+def _written(value: Any) -> str:
+    """A value as the command line takes it, with every digit."""
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return str(value).lower() if isinstance(value, bool) else str(value)

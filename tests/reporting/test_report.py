@@ -1,0 +1,182 @@
+import json
+import shlex
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from analysis.report import report
+from analysis.reporting.build import make_report
+from analysis.reporting.slider import MOST_FRAMES
+from des_socsim import InputError, StereoLab, load_trace
+from des_socsim.explore.dimensions import Real
+from des_socsim.explore.load import export_csv
+from des_socsim.explore.studies import climb, sample
+from des_socsim.minority.model import MinorityGame
+
+SMALL_GAME = {"agents": 11, "steps": 200}
+SPACE = {"x": Real(0, 1), "net": ["<b>ring", "grid"]}
+
+
+class Page(HTMLParser):
+    """A page's elements as (tag, attributes), its visible text, and its slider's frames."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.elements, self.text, self.frames = [], "", []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.elements.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        if self.cdata_elem not in ("script", "style"):
+            self.text += data
+        elif self.elements[-1][1].get("id") == "frames":
+            self.frames = json.loads(data)["frames"]
+
+    def count(self, wanted):
+        return sum(tag == wanted for tag, _ in self.elements)
+
+
+def opened(result):
+    """The page, once it is known to load nothing from outside itself."""
+    page = Page(result.html)
+    addresses = [a[name] for _, a in page.elements for name in ("src", "href") if name in a]
+    assert addresses
+    assert all(address.startswith("data:image/") for address in addresses)
+    return page
+
+
+def step(params, seed):
+    return {"height": (params["x"] > 0.85) + np.random.default_rng(seed).normal(0, 0.01)}
+
+
+def run(*arguments):
+    return CliRunner().invoke(report, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture
+def table(tmp_path):
+    path = tmp_path / "my series.csv"
+    pd.DataFrame({"step": range(120), "calm": 0.5, "cycle": [1.5, 2.5, 4.0] * 40}).to_csv(
+        path, index=False
+    )
+    return path
+
+
+def test_stereolab_findings_and_frames_are_the_traces_own_figures():
+    trace = StereoLab(seed=1).run(cycles=40)
+    result = make_report(trace)
+    page = opened(result)
+    assert f"{trace['cooperation'][0]:.0%} of the first cycle" in result.findings[0]
+    assert "inside a tag group" in page.text
+    assert page.text.index(result.findings[0]) < page.text.index("Figures")
+    assert [frame["label"] for frame in page.frames] == [f"Cycle {n}" for n in range(40)]
+    assert [len(frame["plots"][0]["x"]) for frame in page.frames] == trace["tag_groups"].tolist()
+
+
+def test_a_light_recording_says_what_it_lacks_and_a_long_one_stays_small():
+    result = make_report(StereoLab({"agents": 10}, seed=1, record="macro").run(cycles=3000))
+    page = opened(result)
+    assert "--record games" in page.text
+    assert (len(page.frames), page.frames[-1]["label"]) == (MOST_FRAMES, "Cycle 2,999")
+    assert len(result.html) < 500_000
+
+
+def test_an_intervention_is_a_finding_and_qualifies_the_command():
+    society = StereoLab(seed=1, record="micro")
+    society.run(cycles=2)
+    society.set(game_bias=0)
+    result = make_report(society.run(cycles=1))
+    assert "in cycle 2 with game_bias = 0" in result.findings[1]
+    assert "only up to its first intervention" in opened(result).text
+
+
+def test_the_minority_game_has_a_frame_for_each_turn():
+    trace = MinorityGame(SMALL_GAME, seed=0).run(turns=12)
+    page = opened(make_report(trace))
+    winners = [dict(frame["facts"])["winners a step"] for frame in page.frames]
+    assert winners == [f"{mean:.1f}" for mean in trace["winners"].mean(axis=1)]
+    assert "Table 2" in page.text
+
+
+@pytest.mark.parametrize(
+    "simulate",
+    [
+        lambda: StereoLab(
+            {"MT": 0.1 + 0.2, "acceptance": "against_confidence"}, seed=3, record="micro", every=0.5
+        ).run(cycles=2),
+        lambda: MinorityGame(
+            SMALL_GAME | {"learning": False}, seed=3, stimulus=[-1, 1, 1], record="macro"
+        ).run(turns=2),
+    ],
+)
+def test_the_command_on_the_page_makes_the_same_trace(tmp_path, simulate):
+    path, trace = tmp_path / "it's $a; trace.npz", simulate()
+    trace.save(path)
+    result = make_report(path)
+    assert str(tmp_path) not in result.html
+    path.unlink()
+    command = [sys.executable, *shlex.split(result.commands[0])[1:]]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    assert load_trace(path) == trace
+
+
+def test_a_study_and_its_export_lead_with_the_same_region(tmp_path):
+    sample(step, SPACE, points=200, out=tmp_path / "study.db", workers=1)
+    export_csv(tmp_path / "study.db", tmp_path / "study.csv")
+    stored, exported = (make_report(tmp_path / f"study.{x}", at_least=0.5) for x in ("db", "csv"))
+    assert stored.findings[1].startswith("Region 1 is x > 0.8")
+    assert stored.findings[:2] == exported.findings[:2]
+    assert stored.commands == ["python -m analysis.report study.db --at-least=0.5"]
+    page = opened(stored)
+    assert [frame["label"] for frame in page.frames] == ["x", "net"]
+    assert "<b>ring" in page.text
+    assert page.count("b") == 0
+
+
+def test_climbs_are_reported_by_their_winners(tmp_path):
+    climb(step, SPACE, outcome="height", climbs=8, steps=30, out=tmp_path / "c.db", workers=1)
+    assert "on new seeds" in make_report(tmp_path / "c.db").findings[0]
+
+
+@pytest.mark.parametrize("name", ["<script>", '</script><img src="x">', "{{ 7 * 7 }} $^$"])
+def test_a_series_name_stays_text(name):
+    result = make_report(pd.DataFrame({name: [1.5, 2.5, 4.0] * 40, "calm": 0.5}))
+    page = opened(result)
+    assert f"{name} repeats itself every 3 samples." in page.text
+    assert page.frames[0]["label"] == name
+    assert page.count("script") == 2  # the frames, and the code that draws them
+    ((tag, attributes),) = Page(result._repr_html_()).elements
+    assert (tag, attributes["srcdoc"]) == ("iframe", result.html)
+
+
+def test_the_page_goes_beside_its_input_and_replaces_nothing_unasked(table):
+    assert run(table, "--column", "calm").stdout == "calm settles at one level.\n"
+    page = table.with_suffix(".html")
+    assert (
+        "python -m analysis.report 'my series.csv' --column=calm"
+        in Page(page.read_text("utf-8")).text
+    )
+    with pytest.raises(FileExistsError):
+        run(table)
+    with pytest.raises(InputError, match="is the input"):
+        run(table, "--out", table, "--overwrite")
+    run(table, "--overwrite")
+    assert "cycle repeats" in page.read_text("utf-8")
+
+
+def test_bad_input_leaves_no_page(tmp_path):
+    (tmp_path / "empty.csv").touch()
+    with pytest.raises(InputError, match="empty"):
+        run(tmp_path / "empty.csv")
+    assert not list(tmp_path.glob("*.html"))
+    with pytest.raises(InputError, match="--top does not apply to a trace"):
+        make_report(StereoLab(seed=1).run(cycles=1), top=0.2)
+    with pytest.raises(InputError, match="not a list"):
+        make_report([1, 2, 3])
