@@ -2,11 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-from des_socsim.errors import InputError as InputError
-from des_socsim.lazy import lazy_exports
+from des_socsim.lazy import lazy_package
 
 if TYPE_CHECKING:
     from des_socsim.clock import Clock as Clock
+    from des_socsim.errors import InputError as InputError
+    from des_socsim.explore.load import load_study as load_study
+    from des_socsim.minority.model import MinorityGame as MinorityGame
+    from des_socsim.minority.parameters import MinorityParams as MinorityParams
+    from des_socsim.minority.replay import ReplayError as ReplayError
+    from des_socsim.minority.replay import replay as replay
     from des_socsim.stereolab.model import StereoLab as StereoLab
     from des_socsim.stereolab.parameters import StereoLabParams as StereoLabParams
     from des_socsim.trace import Trace as Trace
@@ -14,12 +19,15 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 
-_HOMES = {
-    "Clock": "des_socsim.clock",
-    "StereoLab": "des_socsim.stereolab.model",
-    "StereoLabParams": "des_socsim.stereolab.parameters",
-    "Trace": "des_socsim.trace",
-    "load_trace": "des_socsim.trace",
+_NAMES = {
+    "clock": ["Clock"],
+    "errors": ["InputError"],
+    "explore.load": ["load_study"],
+    "minority.model": ["MinorityGame"],
+    "minority.parameters": ["MinorityParams"],
+    "minority.replay": ["ReplayError", "replay"],
+    "stereolab.model": ["StereoLab"],
+    "stereolab.parameters": ["StereoLabParams"],
+    "trace": ["Trace", "load_trace"],
 }
-__all__ = ["InputError", *_HOMES]
-__getattr__ = lazy_exports(__name__, _HOMES)
+__all__, __getattr__, __dir__ = lazy_package(__name__, _NAMES)

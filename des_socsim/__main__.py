@@ -3,11 +3,13 @@
 import click
 
 from des_socsim import __version__
+from des_socsim.explore.commands import COMMANDS
+from des_socsim.minority.command import minority
 from des_socsim.stereolab.command import stereolab
 from des_socsim.terminal import run_command
 
 
-@click.group(commands=[stereolab])
+@click.group(commands=[stereolab, minority, *COMMANDS])
 @click.version_option(__version__, prog_name="des-socsim")
 def main() -> None:
     """Simulate a society and save its trace, or explore a model's parameters."""

@@ -2,13 +2,17 @@
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import simpy
+from simpy.core import StopSimulation
 from simpy.events import ProcessGenerator
 
 from des_socsim.compiled import entry
 from des_socsim.errors import InputError, unknown_name, whole_number
+from des_socsim.interrupts import CtrlC
 from des_socsim.streams import checked_seed, random_word, stream_keys
 
 BLOCK = 32_768
@@ -45,6 +49,7 @@ class Clock(simpy.Environment):
             raise InputError(f"block is {block:,}; the limit is {MAX_BLOCK:,} time units")
         self.seed = checked_seed(seed)
         self._apply = apply
+        self._ctrl_c = CtrlC()
         self._rates = {name: _checked_rate(name, rate) for name, rate in rates.items()}
         keys = stream_keys(self.seed, 2 * len(rates))
         self._booking_keys = keys[::2]
@@ -64,25 +69,56 @@ class Clock(simpy.Environment):
 
     def step(self) -> None:
         """Apply the firings earlier than the next SimPy event, then process that event."""
+        self._heed_ctrl_c()
         while self._applied < self.peek():
             self._apply_booked()
+            self._heed_ctrl_c()
         super().step()
 
-    def run_while(self, unfinished: Callable[[], bool]) -> None:
-        """Run until `unfinished()` fails, and stop at the time where `apply` last stopped."""
-        while unfinished():
-            if self._applied < self.peek():
-                self._apply_booked()
-            else:
-                super().step()
-        while self.peek() <= self._applied:
-            super().step()
-        self._now = self._applied
+    def run(self, until: Any = None) -> Any:
+        """As in SimPy. Ctrl-C stops it between two steps, so that the run can go on later."""
+        with self._ctrl_c.deferred():
+            return super().run(until)
+
+    def run_while(self, unfinished: Callable[[], bool], wind_down: Callable[[], None]) -> None:
+        """Run until `unfinished()` fails, and stop at the time where `apply` last stopped.
+
+        The first Ctrl-C calls `wind_down`, and is raised when the run ends.
+        """
+        with self._ctrl_c.deferred(wind_down):
+            while unfinished() or self.peek() <= self._applied:
+                self._heed_ctrl_c()
+                if self._applied < self.peek():
+                    self._apply_booked()
+                else:
+                    with suppress(StopSimulation):  # left by an interrupted run(until)
+                        super().step()
+            self._now = self._applied
+
+    def check_whole(self) -> None:
+        """Refuse to go on from a state that a forced Ctrl-C may have left half changed."""
+        if self._ctrl_c.forced:
+            raise InputError(
+                "this run was stopped in the middle of a step, so it cannot go on or be copied; "
+                "its trace is whole, and its seed repeats it"
+            )
+
+    def _heed_ctrl_c(self) -> None:
+        if self._ctrl_c.waiting or self._ctrl_c.forced:
+            self.check_whole()
+            self._now = min(self._applied, self.peek())
+            raise KeyboardInterrupt
 
     def _apply_booked(self) -> None:
         first = (self._applied - self._origin) % self.block
         count = math.ceil(self.peek()) - self._applied
-        self._applied += self._apply(self._applied, self._firings[first : first + count])
+        applied = self._apply(self._applied, self._firings[first : first + count])
+        if not isinstance(applied, int | np.integer) or not 1 <= applied <= count:
+            raise InputError(
+                f"apply returned {applied!r}; it must return how many time units it applied, "
+                "from 1 to len(firings)"
+            )
+        self._applied += int(applied)
 
     def _keep_booking(self, name: str) -> ProcessGenerator:
         if self.now < self._origin:

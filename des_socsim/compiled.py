@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from des_socsim.terminal import say
@@ -48,6 +49,12 @@ class _SourceKeyedCache(FunctionCache):
         super().__init__(function)
         stamp = _digest(function.__module__, Path(inspect.getfile(function)))
         self._cache_file = IndexDataCacheFile(self._cache_path, self._impl.filename_base, stamp)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first load all that compiling needs, which takes longer than most runs.
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 def _announce_compiling(store: Any) -> None:

@@ -14,3 +14,11 @@ def lazy_exports(package: str, homes: dict[str, str]) -> Callable[[str], Any]:
         return getattr(import_module(homes[name]), name)
 
     return load
+
+
+def lazy_package(
+    package: str, names: dict[str, list[str]]
+) -> tuple[list[str], Callable[[str], Any], Callable[[], list[str]]]:
+    """A package's `__all__`, `__getattr__` and `__dir__`, given the names in each submodule."""
+    homes = {name: f"{package}.{module}" for module, held in names.items() for name in held}
+    return list(homes), lazy_exports(package, homes), lambda: list(homes)

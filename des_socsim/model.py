@@ -1,13 +1,10 @@
 """What every model shares: running, intervening, forking, checkpoints and Ctrl-C."""
 
 import copy
-import signal
-import threading
 import time
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
@@ -127,7 +124,7 @@ class Model(ABC, Generic[P]):
         return f"<{type(self).__name__}, seed {self.seed}, {done}, time {self.env.now}>"
 
     def _run(self, count: int, progress: bool) -> Trace:
-        """Run `count` more units. Ctrl-C ends the run with the current one, a second at once."""
+        """Run `count` more units. Ctrl-C ends the run with the current one, a second sooner."""
         count = whole_number(f"{self.unit}s", count, least=0)
         if self.env.active_process is not None:
             raise InputError("run() cannot be called from one of the model's own processes")
@@ -143,35 +140,17 @@ class Model(ABC, Generic[P]):
                 bar = progress_bar(count, self.unit, done=completed - start)
             return completed < self._goal
 
+        def wind_down() -> None:
+            self._goal = min(self._goal, self.completed + 1)
+
         self._goal = start + count
         try:
-            with self._finishing_unit_on_ctrl_c():
-                self.env.run_while(unfinished)
+            self.env.run_while(unfinished, wind_down)
         finally:
             self._goal = NO_GOAL
             if bar is not None:
                 bar.close()
         return self.trace
-
-    @contextmanager
-    def _finishing_unit_on_ctrl_c(self) -> Iterator[None]:
-        usual = signal.default_int_handler
-        in_main_thread = threading.current_thread() is threading.main_thread()
-        if not in_main_thread or signal.getsignal(signal.SIGINT) is not usual:
-            yield
-            return
-
-        def wind_down(*_: object) -> None:
-            self._goal = min(self._goal, self.completed + 1)
-            signal.signal(signal.SIGINT, usual)
-
-        signal.signal(signal.SIGINT, wind_down)
-        try:
-            yield
-        finally:
-            interrupted = signal.signal(signal.SIGINT, usual) is usual
-        if interrupted:
-            raise KeyboardInterrupt
 
     def _start_clock(self, block: int, now: float = 0) -> None:
         """Start the SimPy processes. A subclass that has more of them extends this."""
@@ -189,6 +168,7 @@ class Model(ABC, Generic[P]):
         self._interventions.append({"time": self.env.now, self.unit: self.completed, **what})
 
     def _snapshot(self) -> tuple[dict[str, Any], Arrays]:
+        self.env.check_whole()
         header = {
             "model": self.name,
             "parameters": self._initial_params.model_dump(),

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from des_socsim.lazy import lazy_exports
+from des_socsim.lazy import lazy_package
 
 if TYPE_CHECKING:
     from des_socsim.explore.conducting import Study as Study
@@ -28,6 +28,4 @@ _NAMES = {
     "spaces": ["EXTENDED_SPACE", "PAPER_SPACE"],
     "studies": ["climb", "grid", "rerun", "resume_study", "sample"],
 }
-_HOMES = {name: f"{__name__}.{module}" for module, names in _NAMES.items() for name in names}
-__all__ = [*_HOMES]
-__getattr__ = lazy_exports(__name__, _HOMES)
+__all__, __getattr__, __dir__ = lazy_package(__name__, _NAMES)

@@ -55,7 +55,6 @@ class MinorityGame(Model[MinorityParams]):
         self._supply = NO_SUPPLY if stimulus is None else checked_sides(stimulus)
         self._record = Recording(self.params, record, supplied=stimulus is not None)
         self._turn = self._step = 0  # the next step to play; it equals `steps` until all learn
-        self._midway = False  # stays true if Ctrl-C strikes while the agents are being changed
 
         agents, bound = self.params.agents, self.params.initial_weight
         size = (agents, self.params.weights_per_agent)
@@ -122,7 +121,6 @@ class MinorityGame(Model[MinorityParams]):
         self.env.process(_keep_learning(weakref.proxy(self)))
 
     def _apply(self, start: int, firings: np.ndarray) -> int:
-        self._check_whole()
         first, network = self._step, self._agents.network
         if first == 0:
             self._open_turn()
@@ -140,9 +138,8 @@ class MinorityGame(Model[MinorityParams]):
             moves=now.get("moves", NO_MOVES)[first:last],
             states=NO_STATES,
         )
-        self._midway = True
         play(network, told_before(self._told, start), steps)
-        self._step, self._midway = last, False
+        self._step = last
         return last - first
 
     def _open_turn(self) -> None:
@@ -156,21 +153,13 @@ class MinorityGame(Model[MinorityParams]):
             arrays["supplied"][self._turn] = self._supply[times % len(self._supply)]
 
     def _close_turn(self) -> None:
-        self._midway = True
         if self.params.learning:
             window = self.params.window
             sides = np.empty(window + 1, np.int8)
             sides[0] = told_before(self._told, self._time - window)
             sides[1:] = self._told[self._turn, -window:]
             learn(self._agents.network, self.params, self._before_window, sides)
-        self._turn, self._step, self._midway = self._turn + 1, 0, False
-
-    def _check_whole(self) -> None:
-        if self._midway:
-            raise InputError(
-                "this game was interrupted in the middle of a step, so it cannot go on or be "
-                "copied; its trace is whole, and its seed repeats it"
-            )
+        self._turn, self._step = self._turn + 1, 0
 
     def _reserve(self, total: int) -> None:
         self._record.reserve(total)
@@ -188,7 +177,6 @@ class MinorityGame(Model[MinorityParams]):
         return self._record.first(self._turn), self._record.series, dict(self._record.omitted)
 
     def _state(self) -> Arrays:
-        self._check_whole()
         return self._record.first(self._turn + (self._step > 0)) | {
             "position": np.array([self._turn, self._step], np.int64),
             "current_weights": self._agents.weights(),

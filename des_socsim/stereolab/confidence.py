@@ -2,7 +2,6 @@
 
 from des_socsim.compiled import kernel
 from des_socsim.stereolab.lanes import Lanes, load, store, where
-from des_socsim.stereolab.parameters import EPSILON
 from des_socsim.stereolab.state import Record
 
 
@@ -15,11 +14,9 @@ def earn(mind: Record, payoff: float) -> None:
 @kernel
 def take_satisfaction_test(mind: Record, params: Record) -> int:
     """1 if the mean payoff since the last test reaches the threshold. All confidences follow."""
-    enough = (params.satisfaction_threshold - EPSILON) * mind.games_since_test
-    satisfied = int(mind.payoff_since_test >= enough)
+    satisfied = int(mind.payoff_since_test >= params.enough * mind.games_since_test)
     mind.payoff_since_test = mind.games_since_test = 0
-    store(mind.bit_confidence, _adjusted(load(mind.bit_confidence), satisfied, params))
-    store(mind.rule_confidence, _adjusted(load(mind.rule_confidence), satisfied, params))
+    store(mind.confidence, _adjusted(load(mind.confidence), satisfied, params))
     return satisfied
 
 

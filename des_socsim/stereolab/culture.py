@@ -1,57 +1,74 @@
 """One agent offers its memes to another (Hales 2002, §2.2.2)."""
 
+from typing import NamedTuple
+
 from des_socsim.compiled import kernel
 from des_socsim.stereolab.confidence import reinforced
-from des_socsim.stereolab.dice import Dice, chances, random_bits, uniforms
-from des_socsim.stereolab.lanes import Lanes, first_lane, lane, load, scaled_to, store, where
-from des_socsim.stereolab.state import Record, Society
+from des_socsim.stereolab.dice import Dice, random_bits, uniforms
+from des_socsim.stereolab.lanes import Lanes, Mask, first_lane, lane, load, scaled_to, store, where
+from des_socsim.stereolab.state import Record, Society, differing_tag_bits, flip_tag_bits
+
+
+class Offer(NamedTuple):
+    """The sender's side of an exchange, by the lanes of its memes."""
+
+    memes: Mask
+    force: Lanes  # a rival meme is replaced if this exceeds its confidence
+    new_confidence: Lanes  # which the copy then gets
 
 
 @kernel
-def offer_tag_bits(
-    society: Society, sender: int, receiver: int, params: Record, dice: Dice
+def offer_memes(
+    society: Society, sender: int, receiver: int, memes: Mask, params: Record, dice: Dice
 ) -> None:
-    """Reinforce each offered bit that is shared, and replace those that are held too weakly."""
-    confidence = load(society.minds[receiver].bit_confidence)
-    force = _force(load(society.minds[sender].bit_confidence), params, dice)
-    offered = params.free_bits & chances(dice, params.propagation)
-    differing = int(society.tags[sender] ^ society.tags[receiver])
-    adopted = offered & differing & (force > confidence)
-    society.tags[receiver] ^= adopted
+    """Each offered meme reinforces its twin in the receiver, or else challenges a rival."""
+    giver, taker = society.minds[sender], society.minds[receiver]
+    force = load(giver.confidence) if params.sender_higher else uniforms(dice)
+    offer = Offer(memes, force, uniforms(dice))
+    confidence = _offer_tag_bits(society, sender, receiver, offer, params)
+    store(taker.confidence, _offer_rules(giver, taker, confidence, offer, params, dice))
+
+
+@kernel
+def _offer_tag_bits(
+    society: Society, sender: int, receiver: int, offer: Offer, params: Record
+) -> Lanes:
+    """A bit's rival is the receiver's bit at its position. Return the receiver's confidences."""
+    confidence = load(society.minds[receiver].confidence)
+    offered = offer.memes & params.bit_lanes
+    differing = differing_tag_bits(society, sender, receiver, params)
+    adopted = offered & differing & (offer.force > confidence)
+    flip_tag_bits(society, receiver, adopted, params)
     confidence = where(offered & ~differing, reinforced(confidence, params), confidence)
-    store(society.minds[receiver].bit_confidence, where(adopted, uniforms(dice), confidence))
+    return where(adopted, offer.new_confidence, confidence)
 
 
 @kernel
-def offer_rules(sender: Record, receiver: Record, params: Record, dice: Dice) -> None:
-    """Each offered rule in turn reinforces its twin, or challenges one of the receiver's rules.
+def _offer_rules(
+    giver: Record, taker: Record, confidence: Lanes, offer: Offer, params: Record, dice: Dice
+) -> Lanes:
+    """A rule's rival has the same pattern or, if there is none, is a random rule after rule 0.
 
-    Its target is the rule with the same pattern or, if there is none, a random one after rule 0.
+    Rules are offered in turn, and a copy keeps its slot's memory. Return the taker's confidences.
     """
-    patterns, p, q = load(receiver.patterns), load(receiver.p), load(receiver.q)
-    confidence, all_rules = load(receiver.rule_confidence), (1 << params.rules) - 1
-    offered = all_rules & chances(dice, params.propagation)
-    force = _force(load(sender.rule_confidence), params, dice)
-    random_targets = scaled_to(random_bits(dice), params.rules - 1)
-    new_confidence = uniforms(dice)
+    held, held_p, held_q = load(taker.patterns), load(taker.p), load(taker.q)
+    patterns, p, q, raised = held, held_p, held_q, reinforced(load(taker.confidence), params)
+    random_rivals = scaled_to(random_bits(dice), params.rules - 1)
+    # The giver's patterns differ, so a later rule can match only those that are still intact.
+    offered, intact = offer.memes & params.rule_lanes, params.rule_lanes
     while offered:
-        rule = first_lane(offered) & 31
+        rule = first_lane(offered)
         offered &= offered - 1
-        same_pattern = all_rules & (patterns == sender.patterns[rule])
-        twin = same_pattern & (p == sender.p[rule]) & (q == sender.q[rule])
-        target = same_pattern or 2 << lane(random_targets, rule)
-        replaced = target & ~twin & (confidence < lane(force, rule))
-        patterns = where(replaced, sender.patterns[rule], patterns)
-        p, q = where(replaced, sender.p[rule], p), where(replaced, sender.q[rule], q)
-        confidence = where(twin, reinforced(confidence, params), confidence)
-        confidence = where(replaced, lane(new_confidence, rule), confidence)
-    store(receiver.patterns, patterns)
-    store(receiver.p, p)
-    store(receiver.q, q)
-    store(receiver.rule_confidence, confidence)
-
-
-@kernel
-def _force(sender_confidence: Lanes, params: Record, dice: Dice) -> Lanes:
-    """What must exceed a target's confidence to replace it: the sender's, or a uniform draw."""
-    return sender_confidence if params.sender_higher else uniforms(dice)
+        same_pattern = intact & (held == giver.patterns[rule])
+        twin = same_pattern & (held_p == giver.p[rule]) & (held_q == giver.q[rule])
+        rival = (same_pattern or 2 << lane(random_rivals, rule)) & ~twin
+        replaced = rival & (confidence < lane(offer.force, rule))
+        intact &= ~replaced
+        patterns = where(replaced, giver.patterns[rule], patterns)
+        p, q = where(replaced, giver.p[rule], p), where(replaced, giver.q[rule], q)
+        confidence = where(twin, raised, confidence)
+        confidence = where(replaced, lane(offer.new_confidence, rule), confidence)
+    store(taker.patterns, patterns)
+    store(taker.p, p)
+    store(taker.q, q)
+    return confidence

@@ -1,14 +1,18 @@
-"""The time unit: a game, then a cultural exchange, then a move (Hales 2002, §2.3)."""
+"""The time unit: a game, then a cultural exchange, then a move (Hales 2002, §2.3).
+
+Draws that depend on no agent come early in each event, so that the processor can make them while
+it waits for the partner.
+"""
 
 import numpy as np
 
 from des_socsim.compiled import entry, kernel
 from des_socsim.stereolab.confidence import earn, take_satisfaction_test
-from des_socsim.stereolab.culture import offer_rules, offer_tag_bits
-from des_socsim.stereolab.dice import Dice, below, thrown, uniform
+from des_socsim.stereolab.culture import offer_memes
+from des_socsim.stereolab.dice import Dice, below, chances, thrown, uniform
 from des_socsim.stereolab.game import play
-from des_socsim.stereolab.lanes import cell, load
-from des_socsim.stereolab.mutation import mutate_rules, mutate_tag
+from des_socsim.stereolab.lanes import cell, load, opaque
+from des_socsim.stereolab.mutation import draw_luck, mutate
 from des_socsim.stereolab.pairing import choose_partner
 from des_socsim.stereolab.recording import Recording, note_game, note_payoff, take_stock
 from des_socsim.stereolab.ring import has_spare_row, move
@@ -40,11 +44,13 @@ def apply_firings(
             tally.exchanges += culture_event(society, params, dice)
         if fired >> MOVE & 1:
             dice[0] = thrown(keys[MOVE], time, like)
-            move_event(society, dice)
+            move_event(society, params, dice)
             tally.moves += 1
         if tally.games == tally.next_stop:
             take_stock(society, recording, time + 1)
-        if tally.cycles == last_cycle or not has_spare_row(society.ring):
+            if tally.cycles >= last_cycle:
+                return i + 1
+        if not has_spare_row(society.ring):
             return i + 1
     return len(firings)
 
@@ -58,36 +64,38 @@ def game_event(
     second = choose_partner(society, first, params.searches[GAME], dice)
     if second == NOBODY:
         return
+    first_luck, second_luck = draw_luck(params, dice), draw_luck(params, dice)
     move, reply = play(society, first, second, params, dice)
     note_game(society, recording, time, (first, second), (move, reply))
     tally = recording.tally[0]
-    for agent, own, other in ((first, move, reply), (second, reply, move)):
+    for agent, own, other, luck in (
+        (first, move, reply, first_luck),
+        (second, reply, move, second_luck),
+    ):
         mind, payoff = society.minds[agent], params.payoffs[2 * own + other]
         earn(mind, payoff)
         note_payoff(mind, tally, own, payoff)
-        if uniform(dice) < params.test_probability:
+        if params.always_tests or uniform(dice) < params.test_probability:
             tally.tests += 1
             tally.satisfied += take_satisfaction_test(mind, params)
-            mutate_tag(society, agent, params, dice)
-            mutate_rules(mind, params, dice)
+            mutate(society, agent, params, luck)
 
 
 @kernel
 def culture_event(society: Society, params: Record, dice: Dice) -> bool:
-    """Two agents meet, and a coin picks which offers its memes. Return whether they met."""
+    """Two agents meet, and a coin picks which offers each meme with probability PM."""
     first = below(dice, len(society.minds))
+    offered = opaque(chances(dice, params.propagation_odds))
     second = choose_partner(society, first, params.searches[CULTURE], dice)
     if second == NOBODY:
         return False
-    sender = first if uniform(dice) < 0.5 else second
-    receiver = first ^ second ^ sender
-    offer_tag_bits(society, sender, receiver, params, dice)
-    offer_rules(society.minds[sender], society.minds[receiver], params, dice)
+    sender, receiver = (first, second) if below(dice, 2) else (second, first)
+    offer_memes(society, sender, receiver, offered, params, dice)
     return True
 
 
 @kernel
-def move_event(society: Society, dice: Dice) -> None:
+def move_event(society: Society, params: Record, dice: Dice) -> None:
     """A random agent goes to a random territory."""
-    ring = society.ring
-    move(ring, below(dice, len(ring.seat)), below(dice, len(ring.headcount)))
+    agent = below(dice, len(society.minds))
+    move(society, agent, below(dice, len(society.ring.headcount)), params)

@@ -3,11 +3,12 @@
 import numpy as np
 
 from des_socsim.compiled import entry, kernel
+from des_socsim.stereolab.constants import constants
 from des_socsim.stereolab.dice import Dice, below, thrown, uniforms
 from des_socsim.stereolab.lanes import cell, load, store
 from des_socsim.stereolab.parameters import StereoLabParams
-from des_socsim.stereolab.ring import settle, with_rows
-from des_socsim.stereolab.state import CARE, Record, Society, constants, empty_society
+from des_socsim.stereolab.ring import place
+from des_socsim.stereolab.state import CARE, Record, Society, empty_society
 
 
 def found_society(params: StereoLabParams, seed: int) -> Society:
@@ -15,7 +16,6 @@ def found_society(params: StereoLabParams, seed: int) -> Society:
     generator = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(0,)))
     homes = generator.integers(params.territories, size=params.agents)
     society = empty_society(params)
-    society = society._replace(ring=with_rows(society.ring, int(np.bincount(homes).max())))
     _draw_agents(society, homes, constants(params), generator.integers(2**64, size=1, dtype="u8"))
     return society
 
@@ -28,15 +28,16 @@ def _draw_agents(
     for agent in range(len(homes)):
         mind = society.minds[agent]
         dice = cell(thrown(key[0], agent, load(mind.p)))
-        settle(society.ring, agent, homes[agent])
-        society.tags[agent] = below(dice, 1 << params.tag_bits)
+        society.looks[agent] = below(dice, 1 << params.tag_bits)
+        place(society, agent, homes[agent], params)
         mind.memory = below(dice, 1 << params.rules)
-        for field in (mind.bit_confidence, mind.rule_confidence, mind.p, mind.q):
+        for field in (mind.confidence, mind.p, mind.q):
             store(field, uniforms(dice))
         rule = 1  # rule 0 keeps the pattern of all #
         while rule < params.rules:
             pattern = _draw_pattern(params, dice)
-            if not load(mind.patterns) == pattern:
+            repeats = load(mind.patterns) == pattern
+            if not repeats:
                 mind.patterns[rule] = pattern
                 rule += 1
 

@@ -1,17 +1,17 @@
 """One round of the Prisoner's Dilemma, played by stereotype (Hales 2002, §2.2.3)."""
 
 from des_socsim.compiled import kernel
-from des_socsim.stereolab.dice import Dice, below, uniform
-from des_socsim.stereolab.lanes import Lanes, Mask, count_bits, first_lane, lane, load
-from des_socsim.stereolab.state import CARE, DIGITS, Record, Society
+from des_socsim.stereolab.dice import Dice, below, uniforms
+from des_socsim.stereolab.lanes import Lanes, Mask, count_bits, first_lane, lane, load, where
+from des_socsim.stereolab.state import CARE, DIGITS, Record, Society, tag_of
 
 
 @kernel
 def play(society: Society, first: int, second: int, params: Record, dice: Dice) -> tuple[int, int]:
     """Both agents' moves, 1 to cooperate. Each fired rule remembers the opponent's move."""
     one, other = society.minds[first], society.minds[second]
-    one_rule = fire_rule(one, society.tags[second], params, dice)
-    other_rule = fire_rule(other, society.tags[first], params, dice)
+    one_rule = fire_rule(one, tag_of(society, second), params, dice)
+    other_rule = fire_rule(other, tag_of(society, first), params, dice)
     one_move, other_move = decide(one, one_rule, dice), decide(other, other_rule, dice)
     remember(one, one_rule, other_move)
     remember(other, other_rule, one_move)
@@ -24,19 +24,18 @@ def fire_rule(mind: Record, tag: int, params: Record, dice: Dice) -> int:
     patterns = load(mind.patterns)
     care = patterns >> CARE
     # Rule 0 matches every tag and loses to any other match.
-    rivals = (care & tag == patterns & DIGITS) & ((1 << params.rules) - 2)
+    rivals = (care & tag == patterns & DIGITS) & (params.rule_lanes - 1)
     if count_bits(rivals) > 1:
-        rivals = _highest(_highest(rivals, count_bits(care)), load(mind.rule_confidence))
+        rivals = _highest(_highest(rivals, count_bits(care)), load(mind.confidence))
         for _ in range(below(dice, count_bits(rivals))):
             rivals &= rivals - 1
-    return first_lane(rivals) & 31
+    return first_lane(rivals) % 64
 
 
 @kernel
 def decide(mind: Record, rule: int, dice: Dice) -> int:
     """Cooperate with probability p if the rule remembers cooperation, else q."""
-    p, q = mind.p[rule], mind.q[rule]
-    return int(uniform(dice) < (p if mind.memory >> rule & 1 else q))
+    return (uniforms(dice) < where(mind.memory, load(mind.p), load(mind.q))) >> rule & 1
 
 
 @kernel

@@ -1,6 +1,6 @@
 """Short vectors for compiled code, so that a rule applies to all of an agent's memes at once.
 
-`Lanes` hold 16 or 32 numbers, uint32 or float32, in registers. Arithmetic works lane by lane,
+`Lanes` hold 16, 32 or 64 numbers, uint32 or float32, in registers. Arithmetic works lane by lane,
 with a plain number standing for itself in every lane. A comparison gives a `Mask`: an integer
 whose bit i is the answer for lane i. LLVM maps all this onto whatever the processor has.
 """
@@ -16,6 +16,8 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 Lanes: TypeAlias = Any
 Mask: TypeAlias = int
+
+MULTIPLIER = 0x915F77F5  # of the congruential generators in dice.py
 
 _I1, _I32, _I64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
 
@@ -140,16 +142,32 @@ def store(code: _Code, field: Any, lanes: Any) -> Any:
     return code.context.get_dummy_value()
 
 
+def _gathered(code: _Code, array: Any, positions: Any, element: Any) -> Any:
+    build = code.build
+    data, found = build.bitcast(code.data(array), element.as_pointer()), code.vector(element)(None)
+    # Reading the positions back from memory beats extracting them, and a gather instruction too.
+    slot = cgutils.alloca_once_value(build, positions)
+    slots = build.bitcast(_hidden(build, slot), _I32.as_pointer())
+    for i in map(_I32, range(code.lanes.width)):
+        position = build.zext(build.load(build.gep(slots, [i])), _I64)
+        found = build.insert_element(found, build.load(build.gep(data, [position]), align=4), i)
+    return found
+
+
 @_operation(lambda array, positions: positions)
 def gather(code: _Code, array: Any, positions: Any) -> Any:
     """`array.flat[positions]`, for an array of uint32."""
-    data, found = code.data(array), positions.type(None)
-    for i in map(_I32, range(code.lanes.width)):
-        position = code.build.zext(code.build.extract_element(positions, i), _I64)
-        found = code.build.insert_element(
-            found, code.build.load(code.build.gep(data, [position])), i
-        )
-    return found
+    return _gathered(code, array, positions, _I32)
+
+
+@_operation(lambda array, positions: types.UniTuple(positions, 2))
+def gather_halves(code: _Code, array: Any, positions: Any) -> Any:
+    """The low and high halves of `array[positions]`, for an array of 64-bit words."""
+    size = 2 * code.lanes.width
+    pairs = code.build.bitcast(_gathered(code, array, positions, _I64), ir.VectorType(_I32, size))
+    picks = (code.vector(_I32)([_I32(i) for i in range(first, size, 2)]) for first in (0, 1))
+    fields = [code.build.shuffle_vector(pairs, pairs, pick) for pick in picks]
+    return code.context.make_tuple(code.build, code.result, fields)
 
 
 @_operation(lambda lanes, i: lanes.dtype)
@@ -162,6 +180,12 @@ def lane(code: _Code, lanes: Any, i: Any) -> Any:
 def lane_numbers(code: _Code, like: Any) -> Any:
     """0, 1, 2 and so on, as wide as `like`."""
     return code.vector(_I32)([_I32(i) for i in range(code.lanes.width)])
+
+
+@_operation(lambda like: LanesType(types.uint32, like.width))
+def multiplier_powers(code: _Code, like: Any) -> Any:
+    """1, MULTIPLIER, its square and so on, as wide as `like`."""
+    return code.vector(_I32)([_I32(pow(MULTIPLIER, i, 2**32)) for i in range(code.lanes.width)])
 
 
 @_operation(lambda like: types.int64)
@@ -180,7 +204,7 @@ def where(code: _Code, mask: Any, chosen: Any, other: Any) -> Any:
 
 @_operation(lambda lanes: LanesType(types.float32, lanes.width))
 def as_floats(code: _Code, lanes: Any) -> Any:
-    """Integers below 2**24, exactly."""
+    """Integers read as signed, which is exact below 2**24."""
     return code.build.sitofp(lanes, code.vector(ir.FloatType()))
 
 
@@ -203,6 +227,29 @@ def count_bits(code: _Code, bits: Any) -> Any:
 def first_lane(code: _Code, mask: Any) -> Any:
     """The lowest lane of a mask, or 64 if it is empty."""
     return code.build.cttz(mask, _I1(0))
+
+
+@_operation(lambda one, other: types.UniTuple(types.uint64, 2))
+def wide_product(code: _Code, one: Any, other: Any) -> Any:
+    """The high and low halves of the product of two 64-bit words."""
+    wide = ir.IntType(128)
+    product = code.build.mul(code.build.zext(one, wide), code.build.zext(other, wide))
+    halves = [
+        code.build.trunc(half, _I64) for half in (code.build.lshr(product, wide(64)), product)
+    ]
+    return code.context.make_tuple(code.build, code.result, halves)
+
+
+@_operation(lambda number: types.int64)
+def opaque(code: _Code, number: Any) -> Any:
+    """The same integer, hidden from LLVM, which then neither unrolls its loop nor delays it."""
+    number = code.context.cast(code.build, number, code.given[0], types.int64)
+    return _hidden(code.build, number)
+
+
+def _hidden(build: Any, value: Any) -> Any:
+    signature = ir.FunctionType(value.type, [value.type])
+    return build.asm(signature, "", "=r,0", [value], side_effect=False)
 
 
 @intrinsic

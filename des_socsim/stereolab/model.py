@@ -9,11 +9,18 @@ from des_socsim.clock import BLOCK
 from des_socsim.errors import InputError, whole_number
 from des_socsim.model import Arrays, Model
 from des_socsim.stereolab import recorder
+from des_socsim.stereolab.constants import constants
 from des_socsim.stereolab.events import apply_firings
 from des_socsim.stereolab.founding import found_society
 from des_socsim.stereolab.parameters import StereoLabParams
-from des_socsim.stereolab.ring import closest_distance, has_spare_row, move, with_rows
-from des_socsim.stereolab.state import constants
+from des_socsim.stereolab.ring import (
+    closest_distance,
+    has_spare_row,
+    move,
+    reseated,
+    with_spare_rows,
+)
+from des_socsim.stereolab.state import DIGITS
 from des_socsim.trace import Series, Trace
 
 
@@ -44,6 +51,7 @@ class StereoLab(Model[StereoLabParams]):
         super().__init__(params, seed, {"record": level, "every": float(every)})
         self._reserved = 0
         self._society = found_society(params, self.seed)
+        self._has_seats = False
         self._retune(params)
         self._start_clock(block)
 
@@ -58,17 +66,19 @@ class StereoLab(Model[StereoLabParams]):
     @property
     def tags(self) -> np.ndarray:
         """A copy of each agent's tag now, as an integer whose bit i is tag bit i."""
-        return self._society.tags[:-1].astype(np.int64)
+        return self._society.looks & DIGITS
 
     @property
     def territories(self) -> np.ndarray:
         """A copy of each agent's territory now."""
-        return self._society.ring.territories[:-1].astype(np.int64)
+        return self._society.ring.territories.astype(np.int64)
 
     @property
     def tag_confidence(self) -> np.ndarray:
-        """A copy of each agent's confidence in each tag bit, of shape (agents, tag_bits)."""
-        return self._society.minds["bit_confidence"][:, : self.params.tag_bits].copy()
+        """A copy of each agent's confidence in each free tag bit, the lowest bit first."""
+        params = self.params
+        lanes = slice(params.rules, params.rules + params.tag_bits - params.fixed_bits)
+        return self._society.minds["confidence"][:, lanes].copy()
 
     @property
     def rules(self) -> Arrays:
@@ -103,9 +113,9 @@ class StereoLab(Model[StereoLabParams]):
             territories[agent] = changes["territory"] = territory
             _check_games_can_happen(params, territories)
             self._keep_a_spare_row()
-            move(self._society.ring, agent, territory)
+            move(self._society, agent, territory, self._constants.view(np.recarray)[0])
         if tag is not None:
-            self._society.tags[agent] = tag
+            self._society.looks[agent] = self._society.looks[agent] & ~DIGITS | int(tag)
         for name in changes.keys() & {"p", "q"}:
             self._society.minds[name][agent] = changes[name]
         self._note_intervention(agent=agent, set_agent=changes)
@@ -127,15 +137,21 @@ class StereoLab(Model[StereoLabParams]):
     def _keep_a_spare_row(self) -> None:
         ring = self._society.ring
         if not has_spare_row(ring):
-            self._society = self._society._replace(ring=with_rows(ring, len(ring.seats)))
+            self._society = self._society._replace(ring=with_spare_rows(ring))
 
     def _reserve(self, total: int) -> None:
         self._rows = recorder.with_room_for(self._rows, total)
         self._reserved = max(self._reserved, total)
 
     def _retune(self, params: StereoLabParams) -> None:
-        _check_games_can_happen(params, self._society.ring.territories[:-1])
+        _check_games_can_happen(params, self._society.ring.territories)
+        self._adopt(params)
+
+    def _adopt(self, params: StereoLabParams) -> None:
         self._constants = constants(params)
+        had_seats, self._has_seats = self._has_seats, self._constants["keeps_seats"].item()
+        if self._has_seats and not had_seats:
+            self._society = self._society._replace(ring=reseated(self._society.ring))
 
     def _recorded(self) -> tuple[Arrays, dict[str, Series], dict[str, str]]:
         level = self._recording["record"]
@@ -146,12 +162,13 @@ class StereoLab(Model[StereoLabParams]):
         rows = recorder.written(self._rows, min(self.completed + 1, self._reserved))
         society = self._society
         return (
-            {"minds": society.minds, "tags": society.tags}
+            {"minds": society.minds, "looks": society.looks}
             | society.ring._asdict()
             | {f"recorded_{name}": array for name, array in rows._asdict().items()}
         )
 
     def _restore(self, state: Arrays) -> None:
+        self._adopt(self.params)
         ring = self._society.ring
         seats = np.zeros((len(state["seats"]), self.params.territories), ring.seats.dtype)
         self._society = self._society._replace(ring=ring._replace(seats=seats))
@@ -161,7 +178,6 @@ class StereoLab(Model[StereoLabParams]):
             if (array.shape, array.dtype) != (state[name].shape, state[name].dtype):
                 raise ValueError(f"{name} does not fit the parameters")
             array[...] = state[name]
-        self._retune(self.params)
 
 
 def _check_games_can_happen(params: StereoLabParams, territories: np.ndarray) -> None:

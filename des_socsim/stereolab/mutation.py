@@ -1,69 +1,95 @@
 """Memes held with little confidence mutate (Hales 2002, §2.1.3 and §2.2.4)."""
 
+from typing import NamedTuple
+
 from des_socsim.compiled import kernel
 from des_socsim.stereolab.confidence import clipped
-from des_socsim.stereolab.dice import Dice, chances, random_bits, uniforms
-from des_socsim.stereolab.lanes import Lanes, Mask, lane, load, store, where
-from des_socsim.stereolab.state import CARE, DIGITS, Record, Society
+from des_socsim.stereolab.dice import Dice, chances, random_bits, signed_uniforms, uniforms
+from des_socsim.stereolab.lanes import Lanes, Mask, lane, load, opaque, store, where
+from des_socsim.stereolab.state import CARE, DIGITS, Record, Society, flip_tag_bits
+
+
+class Luck(NamedTuple):
+    """What would happen to each of an agent's memes, were it exposed."""
+
+    digits: Lanes  # which digits of a pattern change
+    heads: Lanes  # a coin for each digit
+    doubt: Lanes  # a meme is exposed if this reaches its confidence
+    bit_flips: Mask
+    p_moves: Mask
+    q_moves: Mask
+    p_step: Lanes
+    q_step: Lanes
+    new_confidence: Lanes
 
 
 @kernel
-def mutate_tag(society: Society, agent: int, params: Record, dice: Dice) -> None:
-    """A free bit is exposed with probability 1 - confidence, and then flips with probability MT."""
-    mind = society.minds[agent]
-    confidence = load(mind.bit_confidence)
-    flipped = params.free_bits & (uniforms(dice) < (1 - confidence) * params.mutation_rate)
-    society.tags[agent] ^= flipped
-    store(mind.bit_confidence, where(flipped, uniforms(dice), confidence))
-
-
-@kernel
-def mutate_rules(mind: Record, params: Record, dice: Dice) -> None:
-    """A rule is exposed with probability 1 - confidence. One that changes gets a new confidence."""
-    confidence, p, q, patterns = (
-        load(mind.rule_confidence),
-        load(mind.p),
-        load(mind.q),
-        load(mind.patterns),
+def draw_luck(params: Record, dice: Dice) -> Luck:
+    """Each tag bit, pattern digit, p and q changes with probability MT; p and q by up to MS."""
+    odds, size = params.mutation_odds, params.mutation_size
+    heads = random_bits(dice) >> 16
+    digits, digits_left = heads & 0, params.tag_bits
+    while digits_left:
+        digits = digits + digits
+        digits = where(chances(dice, odds), digits + 1, digits)
+        digits_left = opaque(digits_left - 1)
+    hits = chances(dice, odds)  # tag bits and rules have different lanes, so they share this draw
+    return Luck(
+        digits=digits,
+        heads=heads,
+        doubt=uniforms(dice),
+        bit_flips=hits,
+        p_moves=hits,
+        q_moves=chances(dice, odds),
+        p_step=signed_uniforms(dice) * size,
+        q_step=signed_uniforms(dice) * size,
+        new_confidence=uniforms(dice),
     )
-    exposed = uniforms(dice) >= confidence
-    new_p = where(exposed, _nudged(p, params, dice), p)
-    new_q = where(exposed, _nudged(q, params, dice), q)
-    proposed = where(exposed, _with_digits_changed(patterns, params, dice), patterns)
-    repatterned = _still_unique(patterns, proposed, params.rules)
-    changed = repatterned | (new_p != p) | (new_q != q)
-    store(mind.p, new_p)
-    store(mind.q, new_q)
-    store(mind.patterns, where(repatterned, proposed, patterns))
-    store(mind.rule_confidence, where(changed, uniforms(dice), confidence))
 
 
 @kernel
-def _nudged(strategy: Lanes, params: Record, dice: Dice) -> Lanes:
-    """With probability MT, move by a uniform step of at most MS."""
-    step = (uniforms(dice) * 2 - 1) * params.mutation_size
-    return where(chances(dice, params.mutation_rate), clipped(strategy + step), strategy)
+def mutate(society: Society, agent: int, params: Record, luck: Luck) -> None:
+    """Expose each meme with probability 1 - confidence. One that changes gets a new confidence."""
+    mind = society.minds[agent]
+    confidence = load(mind.confidence)
+    exposed = luck.doubt >= confidence
+    flipped = exposed & params.bit_lanes & luck.bit_flips
+    flip_tag_bits(society, agent, flipped, params)
+    rules = exposed & params.rule_lanes
+    changed = flipped | _mutate_patterns(mind, rules, params, luck)
+    changed |= _move_strategies(mind.p, rules & luck.p_moves, luck.p_step)
+    changed |= _move_strategies(mind.q, rules & luck.q_moves, luck.q_step)
+    store(mind.confidence, where(changed, luck.new_confidence, confidence))
 
 
 @kernel
-def _with_digits_changed(patterns: Lanes, params: Record, dice: Dice) -> Lanes:
-    """With probability MT, each digit becomes one of the other two of 0, 1 and #."""
-    hit = patterns & 0
-    for digit in range(params.tag_bits):
-        hit = where(chances(dice, params.mutation_rate), hit | 1 << digit, hit)
-    # On heads, # becomes 1 and a bit becomes #. On tails, # becomes 0 and a bit flips.
-    care, heads = patterns >> CARE, random_bits(dice) >> CARE
-    value = patterns ^ (hit & (care | heads))
-    care = care ^ (hit & (care ^ DIGITS | heads))
+def _move_strategies(field: Record, rules: Mask, step: Lanes) -> Mask:
+    """Move p or q in these rules, and return in which it changed."""
+    old = load(field)
+    new = clipped(old + step)
+    changed = rules & (new != old)
+    store(field, where(changed, new, old))
+    return changed
+
+
+@kernel
+def _mutate_patterns(mind: Record, exposed: Mask, params: Record, luck: Luck) -> Mask:
+    """Rules after rule 0 change in turn, unless that repeats a pattern. Return which changed."""
+    old = load(mind.patterns)
+    new = _with_other_symbols(old, luck.digits, luck.heads)
+    changed, rule = 0, 0
+    while rule < params.rules - 1:
+        rule = opaque(rule + 1)
+        repeats = (old == lane(new, rule)) & ~changed | (new == lane(new, rule)) & changed
+        changed = changed if repeats else changed | exposed & 1 << rule
+    store(mind.patterns, where(changed, new, old))
+    return changed
+
+
+@kernel
+def _with_other_symbols(patterns: Lanes, digits: Lanes, heads: Lanes) -> Lanes:
+    """On heads, # becomes 1 and a bit becomes #. On tails, # becomes 0 and a bit flips."""
+    care = patterns >> CARE
+    value = patterns ^ (digits & (care | heads))
+    care = care ^ (digits & (care ^ DIGITS | heads))
     return care << CARE | value & care
-
-
-@kernel
-def _still_unique(patterns: Lanes, proposed: Lanes, rules: int) -> Mask:
-    """The rules after rule 0 whose proposed pattern, taken in turn, is not one the agent has."""
-    taken, kept = 0, (1 << rules) - 1
-    for rule in range(1, rules):
-        pattern = lane(proposed, rule)
-        clashes = (patterns == pattern) & (kept ^ taken) | (proposed == pattern) & taken
-        taken |= int(clashes == 0) << rule
-    return taken

@@ -1,61 +1,50 @@
 """Choosing a partner within a window and under a tag bias (Hales 2002, §2.2.1).
 
-Candidates are drawn a vector at a time from a pool that holds the whole window, and those outside
-the window are ignored. That is the same as drawing from the window, but needs no sorted list of
-agents, which every move would have to repair.
+Candidates are drawn a vector at a time from a pool that holds the whole window: the seats of a
+narrow window, or else all agents. Those outside the window are ignored. That is the same as drawing
+from the window, but needs no sorted list of agents, which every move would have to repair.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
 from des_socsim.compiled import kernel
-from des_socsim.stereolab.dice import Dice, random_bits
+from des_socsim.stereolab.dice import Dice, picks
 from des_socsim.stereolab.lanes import (
     Lanes,
     Mask,
     count_bits,
     first_lane,
     gather,
+    gather_halves,
     lane,
     lane_numbers,
-    scaled_to,
     where,
     width,
 )
-from des_socsim.stereolab.state import NOBODY, Record, Ring, Society
-
-
-class Pool(NamedTuple):
-    """The seats of a narrow window or, where those would be more, simply all agents."""
-
-    start: int  # the window's first territory
-    span: int  # how many territories it has
-    seated: bool
-    rows: int
-    columns: int
+from des_socsim.stereolab.state import BEARING, NOBODY, Record, Society
 
 
 @kernel
 def choose_partner(society: Society, agent: int, search: Record, dice: Dice) -> int:
     """The first candidate with a similar tag, or the one after the last refusal, or NOBODY."""
-    pool = _pool(society.ring, agent, search.radius)
-    size, drawn, refusals = pool.rows * pool.columns, 0, search.refusals
-    if size == 1:
+    rows = _pool_rows(society, agent, search)
+    undrawn, refusals = rows * search.columns, search.refusals
+    if undrawn == 1:
         return NOBODY
     while True:
-        columns = scaled_to(random_bits(dice), pool.columns)
-        rows = scaled_to(random_bits(dice), pool.rows) if pool.seated else columns
-        candidates = _agents_at(society.ring, pool, rows, columns)
-        near, similar = _judge(society, agent, search, pool, candidates)
-        refused = count_bits(near & ~similar & (similar - 1))
-        if (similar != 0) | (refused > refusals):
-            # When all are refused, the first of them is as random as the one that is forced.
-            return np.int64(lane(candidates, first_lane(near if refused > refusals else similar)))
-        refusals -= refused
-        drawn += width(candidates)
-        if size <= drawn < size + width(candidates):  # looking at all is now the cheaper way
-            near, similar = _survey(society, agent, search, pool, candidates)
+        candidates = picks(dice, search.columns)
+        if search.seated:
+            seats = picks(dice, rows)
+            candidates = _seated_at(society, agent, search, seats, candidates)
+        near, similar = _judge(society, agent, search, candidates)
+        refusals -= count_bits(near & ~similar & (similar - 1))
+        # When all are refused, the first of them is as random as the one that is forced.
+        chosen = near if refusals < 0 else similar
+        if chosen:
+            return np.int64(lane(candidates, first_lane(chosen)))
+        undrawn -= width(candidates)
+        if -width(candidates) < undrawn <= 0:  # looking at everyone is now the cheaper way
+            near, similar = _survey(society, agent, search, candidates)
             if not near:
                 return NOBODY
             if not similar:
@@ -63,54 +52,48 @@ def choose_partner(society: Society, agent: int, search: Record, dice: Dice) -> 
 
 
 @kernel
-def _pool(ring: Ring, agent: int, radius: int) -> Pool:
-    places, home = len(ring.headcount), np.int64(ring.territories[agent])
-    start = home - radius if home >= radius else home - radius + places
-    span = min(2 * radius + 1, places)
-    rows = np.int64(ring.headcount[home]) if radius == 0 else ring.crowd[0]
-    if rows * span < len(ring.seat):
-        return Pool(start, span, True, rows, span)
-    return Pool(start, span, False, 1, len(ring.seat))
+def _pool_rows(society: Society, agent: int, search: Record) -> int:
+    if not search.seated:
+        return 1
+    ring = society.ring
+    return (
+        np.int64(ring.headcount[ring.territories[agent]]) if search.radius == 0 else ring.crowd[0]
+    )
 
 
 @kernel
-def _agents_at(ring: Ring, pool: Pool, rows: Lanes, columns: Lanes) -> Lanes:
-    if not pool.seated:
-        return columns
-    places = len(ring.headcount)
-    return gather(ring.seats, rows * places + _wrapped(columns + pool.start, places))
-
-
-@kernel
-def _judge(
-    society: Society, agent: int, search: Record, pool: Pool, candidates: Lanes
-) -> tuple[Mask, Mask]:
-    """Which candidates are other agents in the window, and which of those are similar enough."""
+def _seated_at(society: Society, agent: int, search: Record, rows: Lanes, columns: Lanes) -> Lanes:
+    """Who has these seats of the agent's window. The agent itself stands for an empty one."""
     ring, places = society.ring, len(society.ring.headcount)
-    offsets = _wrapped(gather(ring.territories, candidates) + (places - pool.start), places)
-    near = (offsets < pool.span) & (candidates != agent) & (candidates != len(ring.seat))
-    differences = count_bits(gather(society.tags, candidates) ^ society.tags[agent])
-    return near, near & (differences <= search.tolerance)
+    start = ring.territories[agent] - search.radius
+    territories = columns + (start + places if start < 0 else start)
+    territories = where(territories >= places, territories - places, territories)
+    occupants = gather(ring.seats, rows * places + territories)
+    return where(occupants == len(ring.seat), agent, occupants)
 
 
 @kernel
-def _survey(
-    society: Society, agent: int, search: Record, pool: Pool, like: Lanes
-) -> tuple[Mask, Mask]:
+def _judge(society: Society, agent: int, search: Record, candidates: Lanes) -> tuple[Mask, Mask]:
+    """Which candidates are other agents in the window, and which of those are similar enough."""
+    tags, bearings = gather_halves(society.looks, candidates)
+    own = society.looks[agent]
+    window_start = (own >> BEARING) - (search.arc >> 1)
+    near = (bearings - window_start <= search.arc) & (candidates != agent)
+    return near, near & (count_bits(tags ^ own) <= search.tolerance)
+
+
+@kernel
+def _survey(society: Society, agent: int, search: Record, like: Lanes) -> tuple[Mask, Mask]:
     """Whether the window holds anyone at all, and anyone similar."""
     anyone = 0
-    for row in range(pool.rows):
-        for first in range(0, pool.columns, width(like)):
-            columns = lane_numbers(like) + first
-            columns = where(columns < pool.columns, columns, 0)
-            candidates = _agents_at(society.ring, pool, (like & 0) + row, columns)
-            near, similar = _judge(society, agent, search, pool, candidates)
+    for row in range(_pool_rows(society, agent, search)):
+        for first in range(0, search.columns, width(like)):
+            candidates = lane_numbers(like) + first
+            candidates = where(candidates < search.columns, candidates, 0)
+            if search.seated:
+                candidates = _seated_at(society, agent, search, (like & 0) + row, candidates)
+            near, similar = _judge(society, agent, search, candidates)
             anyone |= near
             if similar:
                 return near, similar
     return anyone, 0
-
-
-@kernel
-def _wrapped(territories: Lanes, places: int) -> Lanes:
-    return where(territories >= places, territories - places, territories)

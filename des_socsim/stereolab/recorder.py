@@ -17,7 +17,7 @@ from des_socsim.stereolab.recording import (
     Recording,
     plan_next_stop,
 )
-from des_socsim.stereolab.state import CARE, Society
+from des_socsim.stereolab.state import CARE, DIGITS, Society
 from des_socsim.trace import Series
 
 Level = Literal["macro", "micro", "games"]
@@ -87,7 +87,7 @@ def with_room_for(recording: Recording, cycles: int) -> Recording:
     per_sample = SAMPLE.itemsize + recording.agents.shape[1] * AGENT.itemsize
     check_recording_size(
         cycles * CYCLE.itemsize + samples * per_sample + games * GAME.itemsize,
-        "record less with --record macro or a larger --every (record=, every=), or run fewer cycles",
+        "run fewer cycles, or record less with --record macro or a larger --every",
     )
     return recording._replace(
         cycles=with_room(recording.cycles, cycles),
@@ -116,7 +116,7 @@ def trace_parts(
     tables = (done.cycles, done.samples, done.agents, done.games)
     arrays = {name: table[name] for table in tables for name in table.dtype.names or ()}
     if level != "macro":
-        arrays["final_tag"] = society.tags[:-1].astype(np.int32)
+        arrays["final_tag"] = (society.looks & DIGITS).astype(np.int32)
         arrays |= {f"rule_{name}": array for name, array in rule_arrays(society, rules).items()}
     kept = LEVELS[: LEVELS.index(level) + 1]
     series = {name: about for added in kept for name, about in _ADDED_BY[added].items()}
@@ -138,8 +138,8 @@ def rule_arrays(society: Society, rules: int) -> Arrays:
         patterns.astype(np.uint16),
         minds["p"][:, :rules].copy(),
         minds["q"][:, :rules].copy(),
-        minds["rule_confidence"][:, :rules].copy(),
-        (minds["memory"][:, None] >> np.arange(rules) & 1).astype(bool),
+        minds["confidence"][:, :rules].copy(),
+        np.stack([minds["memory"] >> rule & 1 == 1 for rule in range(rules)], axis=1),
     )
     return dict(zip(_RULE_FIELDS, columns, strict=True))
 

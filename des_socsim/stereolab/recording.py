@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from des_socsim.compiled import kernel
-from des_socsim.stereolab.state import Record, Society
+from des_socsim.stereolab.state import Record, Society, tag_of
 
 CYCLE = np.dtype(
     [
@@ -71,7 +71,7 @@ def note_game(
         tally.logged += 1
         row.game_time, row.game_cycle = time, tally.cycles
         row.first, row.second = players
-        row.first_tag, row.second_tag = society.tags[players[0]], society.tags[players[1]]
+        row.first_tag, row.second_tag = tag_of(society, players[0]), tag_of(society, players[1])
         row.first_cooperated, row.second_cooperated = moves
 
 
@@ -114,7 +114,7 @@ def _sample_agents(society: Society, recording: Recording, time: int) -> None:
     sample.sample_time, sample.sample_cycle = time, tally.cycles
     for agent in range(len(society.minds)):
         mind, row = society.minds[agent], recording.agents[tally.samples, agent]
-        row.tag, row.territory = society.tags[agent], society.ring.territories[agent]
+        row.tag, row.territory = tag_of(society, agent), society.ring.territories[agent]
         row.payoff = _mean(mind.payoff_since_sample, mind.games_since_sample)
         row.cooperative_share = _mean(mind.cooperated_since_sample, mind.games_since_sample)
         mind.payoff_since_sample = mind.games_since_sample = mind.cooperated_since_sample = 0
@@ -141,13 +141,13 @@ def _tag_diversity(society: Society, sizes: np.ndarray) -> tuple[int, float]:
     """How many tags are in use, and the entropy of their shares in bits."""
     agents, groups, entropy = len(society.minds), 0, 0.0
     for agent in range(agents):
-        sizes[society.tags[agent]] += 1
+        sizes[tag_of(society, agent)] += 1
     for agent in range(agents):
-        size = sizes[society.tags[agent]]
+        size = sizes[tag_of(society, agent)]
         if size:
             groups += 1
             entropy += size / agents * math.log2(agents / size)
-            sizes[society.tags[agent]] = 0
+            sizes[tag_of(society, agent)] = 0
     return groups, entropy
 
 

@@ -1,0 +1,44 @@
+"""Holding Ctrl-C back until a run can stop without harm."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+
+class CtrlC:
+    """Each further press asks more: first to wind down, then to stop, then to break off."""
+
+    def __init__(self) -> None:
+        self.waiting = False  # the run should raise KeyboardInterrupt at its next safe point
+        self.forced = False  # it was raised at an arbitrary point
+
+    @contextmanager
+    def deferred(self, wind_down: Callable[[], None] | None = None) -> Iterator[None]:
+        """Take over Ctrl-C for a while, unless the program has a handler of its own."""
+        usual = signal.default_int_handler
+        in_main_thread = threading.current_thread() is threading.main_thread()
+        if not in_main_thread or signal.getsignal(signal.SIGINT) is not usual:
+            yield
+            return
+        pressed = False
+
+        def on_press(*_: object) -> None:
+            nonlocal pressed
+            if self.waiting:
+                self.forced = True
+                raise KeyboardInterrupt
+            if wind_down and not pressed:
+                wind_down()
+            else:
+                self.waiting = True
+            pressed = True
+
+        signal.signal(signal.SIGINT, on_press)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, usual)
+            self.waiting = False
+        if pressed:
+            raise KeyboardInterrupt
