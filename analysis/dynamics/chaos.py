@@ -54,8 +54,8 @@ def judge_irregular(
         if ranked.gain > 0.95:
             return aperiodic("stochastic", "it is linear noise, seen through a fixed function"), far
     # One copy more than forecasts need keeps the model's derivatives on the attractor.
-    embedding = replace(embedding, dimension=settings.dimension or forecast.dimension + 1)
-    growth = measure_growth(orbit, embedding.dimension, forecast.error)
+    dimension = settings.dimension or forecast.dimension + 1
+    growth = measure_growth(orbit, dimension, forecast.error, vary=not settings.dimension)
     if growth.rate < -2 * growth.sampling_error and far > NEARLY_REGULAR:
         return aperiodic("stochastic", "it has a nonlinear rule, but a stable one, and noise"), far
     if growth.rate < 1.5 * growth.sampling_error or growth.rate * orbit.steps < MIN_FOLDINGS:
@@ -80,7 +80,7 @@ def _doubt(orbit: Orbit, theiler: int, forecast: Forecast, growth: Growth) -> st
         return "it takes too few distinct values to measure that"
     if forecast.gain > (CLEAR_GAIN if orbit.steps > FEW_STEPS else orbit.steps / FEW_STEPS / 1.5):
         return "a nonlinear rule forecasts it little better than a linear one"
-    if growth.correction > 0.7 * growth.rate:
+    if growth.smooth_rate < 0.3 * growth.rate:
         return "hardly at all under a smooth model"
     # A rough fit to few oscillations can mistake strong random kicks for stretching.
     rough = forecast.error > ROUGH_FIT and orbit.steps < 2.5 * FEW_STEPS
@@ -101,7 +101,7 @@ def _chaotic(
     estimate = Lyapunov(
         exponent,
         interval=(exponent - reach, exponent + reach),
-        embedding=embedding,
+        embedding=replace(embedding, dimension=growth.dimension),
         samples=orbit.steps * embedding.delay,
         forecast_error=forecast.error,
         linear_error=forecast.linear_error,
@@ -117,7 +117,7 @@ def _standard_error(orbit: Orbit, forecast: Forecast, growth: Growth) -> float:
     """The weights give the best interval score on the benchmark's tuning systems."""
     sampling = math.hypot(0.6 * growth.sampling_error, 0.7 * math.sqrt(growth.rate / orbit.steps))
     bias = growth.rate * math.hypot(0.015, 0.6 * forecast.error)
-    return math.hypot(sampling, bias, 0.5 * growth.correction)
+    return math.hypot(sampling, bias, growth.model_error)
 
 
 def _tones(far: float) -> Classification:

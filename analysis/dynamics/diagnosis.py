@@ -7,8 +7,8 @@ import numpy as np
 from analysis.dynamics.chaos import judge_irregular
 from analysis.dynamics.cycles import RESOLUTION, Cycle, find_cycle
 from analysis.dynamics.embedding import Settings, first_embedding, lag_distances, standardise
-from analysis.dynamics.forecasting import MAX_STEPS, Orbit, thin_orbit
-from analysis.dynamics.preparation import Prepared, prepare, single_signal
+from analysis.dynamics.forecasting import MAX_STEPS, Orbit, best_forecast, thin_orbit
+from analysis.dynamics.preparation import Prepared, prepare, single_signal, without_skew
 from analysis.dynamics.results import Classification, Embedding, aperiodic
 from analysis.dynamics.settling import find_rest, is_white
 
@@ -47,14 +47,17 @@ def _irregular(
     if not cycle and distances[1:].min() < RESOLUTION**2:
         return aperiodic("undecided", "it is too short: it repeats, but not for three cycles")
     embedding = first_embedding(distances, settings)
-    steps = (len(series.signal) - embedding.smoothing + 1) // embedding.delay
-    if steps < (needed := MIN_STEPS + 2 * embedding.dimension):
+    orbit = thin_orbit(series.columns, embedding)
+    if (steps := orbit.steps) < (needed := MIN_STEPS + 2 * embedding.dimension):
         return aperiodic(
             "undecided",
-            f"it is too short: {len(series.signal):,} samples span only {max(steps, 0)} delays of "
+            f"it is too short: {len(series.signal):,} samples span only {steps} delays of "
             f"{embedding.delay}, and at least {needed} are needed",
         )
-    result, far = judge_irregular(thin_orbit(series.columns, embedding), embedding, settings)
+    if not cycle and steps > 5 * needed and (unskewed := without_skew(series)):
+        rival = thin_orbit(unskewed.columns, embedding)
+        orbit = min(orbit, rival, key=lambda one: best_forecast(one, settings.dimension).error)
+    result, far = judge_irregular(orbit, embedding, settings)
     if result.kind == "chaotic" and _wraps_around(series.signal):
         return aperiodic("undecided", "it wraps around like an angle; classify its sine instead")
     if not cycle or result.kind == "chaotic":

@@ -83,5 +83,7 @@ def smooth(series: np.ndarray, width: int) -> np.ndarray:
     """The moving average over `width` samples, which is `width - 1` samples shorter."""
     if width == 1:
         return series
+    if width > len(series):
+        return series[:0]
     totals = np.cumsum(np.concatenate([np.zeros_like(series[:1]), series - series[0]]), axis=0)
     return series[0] + (totals[width:] - totals[:-width]) / width

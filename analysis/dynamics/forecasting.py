@@ -10,6 +10,7 @@ from analysis.dynamics.results import Embedding
 
 MAX_STEPS = 30_000  # delays; the exponent's sampling error is then far below the model's
 ENOUGH_ROWS = 4000
+MAX_CHAINS = 8
 DIMENSIONS = (1, 2, 3, 4, 5, 6, 8, 10)
 MAX_COORDINATES = 24
 TRIAL_ROWS = 1000
@@ -53,7 +54,7 @@ def thin_orbit(series: np.ndarray, embedding: Embedding) -> Orbit:
     delay = embedding.delay
     smoothed = smooth(series[-(MAX_STEPS * delay + embedding.smoothing) :], embedding.smoothing)
     steps = len(smoothed) // delay
-    chains = min(delay, max(round(ENOUGH_ROWS / max(steps, 1)), 1), 8)
+    chains = min(delay, max(round(ENOUGH_ROWS / max(steps, 1)), 1), MAX_CHAINS)
     phases = np.arange(chains) * delay // chains
     samples = smoothed[(delay * np.arange(steps)[:, None] + phases).ravel()]
     return Orbit(
@@ -103,7 +104,10 @@ def best_forecast(orbit: Orbit, dimension: int | None) -> Forecast:
     """Try rising dimensions, or only the given one, until the left-out error stops falling."""
     variables = orbit.samples.shape[1]
     room = min(MAX_COORDINATES // variables, orbit.steps // 5)
-    dimensions = [dimension] if dimension else [d for d in DIMENSIONS if d <= max(room, 1)]
+    fewest = -(-3 // variables) if orbit.smoothed else 1  # chaos in a flow takes three
+    dimensions = (
+        [dimension] if dimension else [d for d in DIMENSIONS if fewest <= d <= max(room, fewest)]
+    )
     states, targets, _ = orbit.trials(dimensions[-1])
     centres = min(TRIAL_CENTRES, orbit.steps // 3)
     errors: list[float] = []

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.dynamics.forecasting import Orbit, typical_size
+from analysis.dynamics.forecasting import NEGLIGIBLE, Orbit, typical_size
 from analysis.dynamics.neighbours import nearest_neighbours
 from analysis.dynamics.patches import local_slopes
 from analysis.dynamics.radial import RadialModel, fit_model, spread_rows
@@ -14,6 +14,7 @@ from analysis.dynamics.tangent import free_stretching, shadow_correction, stretc
 MAX_CENTRES = 120
 MAX_ROWS = 2400
 BATCHES = 8
+UNSTEADY = 0.15
 FAINT_NOISE = 0.003
 SHARED = 0.2  # errors that correlate less than this between neighbours are mostly noise
 
@@ -25,10 +26,13 @@ class Growth:
     rate: float
     sampling_error: float
     """The standard error that the series' limited length leaves."""
-    correction: float
-    """How far patches and cleaning moved the rate from the smooth model's own."""
+    model_error: float
+    """The standard error that the disagreement of models suggests."""
+    smooth_rate: float
+    """The rate under the smooth model alone."""
     free_rate: float
     """The rate when the model runs by itself, with no noise to drive it."""
+    dimension: int
 
 
 @dataclass(frozen=True)
@@ -39,28 +43,53 @@ class _Fit:
     gradients: np.ndarray
 
 
-def measure_growth(orbit: Orbit, dimension: int, error: float) -> Growth:
-    """The growth of errors along an orbit that can be forecast to within about `error`."""
+def measure_growth(orbit: Orbit, dimension: int, error: float, *, vary: bool) -> Growth:
+    """The growth of errors along an orbit that can be forecast to within about `error`.
+
+    If the result looks unsteady and the dimension may `vary`, it is the median of three.
+    """
+    first = _measure(orbit, dimension, error)
+    alike = 0.6 * first.rate < first.free_rate < 2 * first.rate
+    if first.rate <= 0 or (alike and first.model_error < UNSTEADY * first.rate):
+        return first
+    variants = (
+        [(dimension + 1, error), (dimension + 2, error)] if vary else [(dimension, error / 3)]
+    )
+    growths = sorted([first, *(_measure(orbit, *v) for v in variants)], key=lambda g: g.rate)
+    middle = growths[(len(growths) - 1) // 2]
+    spread = (growths[-1].rate - growths[0].rate) / 2
+    return replace(
+        middle,
+        model_error=max(middle.model_error, spread),
+        free_rate=max(growth.free_rate for growth in growths),
+    )
+
+
+def _measure(orbit: Orbit, dimension: int, error: float) -> Growth:
     fit = _fit(orbit, dimension, error)
     if repaired := _without_outliers(orbit, fit):
         orbit, fit = repaired, _fit(repaired, dimension, typical_size(fit.errors))
     noise, noise_dominates = _observation_noise(fit)
-    smooth_rate = _growth(orbit, fit.gradients).mean()
-    growth = _growth(orbit, _patched(fit, 1.5 * noise))
-    rate, free_rate = growth.mean(), _free_rate(fit)
+    patch = fit.errors.std() > NEGLIGIBLE and (orbit.smoothed or not noise_dominates)
+    plain = _growth(orbit, fit.gradients)
+    growth = _growth(orbit, _patched(fit, 1.5 * noise)) if patch else plain
+    rate = growth.mean()
     if noise_dominates:
         # Noise in the states flattens a fitted model. Moving the series towards a true orbit of the
         # model takes two thirds of that bias away, and after smoothing about all that is left.
         change = shadow_correction(fit.gradients, fit.errors, orbit.chains)
-        cleaned = _fit(replace(orbit, samples=orbit.samples + change), dimension, error)
-        recovered = _growth(orbit, _patched(cleaned, noise)).mean() - rate
+        fit = _fit(replace(orbit, samples=orbit.samples + change), dimension, error)
+        recovered = _growth(orbit, _patched(fit, noise) if patch else fit.gradients).mean() - rate
         rate += recovered if orbit.smoothed else 1.5 * recovered
-    if free_rate < 0.7 * rate:  # a model may sit in a periodic window that a close one misses
-        other = cleaned if noise_dominates else _fit(orbit, dimension, error / 3)
-        free_rate = max(free_rate, _free_rate(other))
     batches = growth[len(growth) % BATCHES :].reshape(BATCHES, -1).mean(axis=1)
-    sampling_error = batches.std(ddof=1) / math.sqrt(BATCHES)
-    return Growth(float(rate), float(sampling_error), float(rate - smooth_rate), free_rate)
+    return Growth(
+        rate=float(rate),
+        sampling_error=float(batches.std(ddof=1)) / math.sqrt(BATCHES),
+        model_error=float(abs(rate - plain.mean())) / 2,
+        smooth_rate=float(plain.mean()),
+        free_rate=_free_rate(fit),
+        dimension=dimension,
+    )
 
 
 def _fit(orbit: Orbit, dimension: int, error: float) -> _Fit:

@@ -82,7 +82,7 @@ def _fit_patches(
     floor: float,
     slopes: np.ndarray,
 ) -> None:
-    """`points` is (rows, coordinates + variables), sorted by cell; `centres` has a column a cell."""
+    """`points` is (rows, coordinates + variables), sorted by cell; a column of `centres` each."""
     coordinates, width = len(centres), points.shape[1]
     count = min(CANDIDATES, len(points))
     candidates, squares = np.empty((width, count), np.float32), np.empty(count, np.float32)

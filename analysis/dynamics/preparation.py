@@ -1,13 +1,14 @@
 """Bring a series to the form that the tests expect: settled, standardised and free of spikes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.dynamics.embedding import standardise
+from analysis.dynamics.embedding import GRID, standardise
 from analysis.dynamics.settling import approach_length
 
 SPIKE = 8  # standard deviations
+SKEWED = 0.7
 
 
 @dataclass(frozen=True)
@@ -43,3 +44,24 @@ def prepare(values: np.ndarray, signal: np.ndarray) -> Prepared:
     columns = standardise(values[start:])
     varying = columns.any(axis=0)
     return Prepared(columns[:, varying] if varying.any() else columns, standard, start, unit)
+
+
+def without_skew(series: Prepared) -> Prepared | None:
+    """The logarithm of a pulsing series, offset so as to be least skewed. None if it is not skewed.
+
+    Such a change of variable keeps the exponent, and opens up the troughs between the pulses.
+    """
+    skew = _skew(series.signal)
+    if abs(skew) < SKEWED or series.columns.shape[1] > 1:
+        return None
+    heights = series.signal * np.sign(skew)
+    heights -= heights.min()
+    offsets = 3.0 ** -np.arange(7)
+    offset = min(offsets, key=lambda offset: abs(_skew(np.log(heights[-5000:] + offset))))
+    signal = standardise(np.log(heights + offset))
+    return replace(series, columns=signal[:, None], signal=signal)
+
+
+def _skew(signal: np.ndarray) -> float:
+    centred = signal - signal.mean()
+    return float((centred * centred) @ centred / len(signal) / max(centred.std(), GRID) ** 3)

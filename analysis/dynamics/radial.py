@@ -6,6 +6,7 @@ mean of a Gaussian process with that kernel, restricted to the centres (Rasmusse
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -81,6 +82,7 @@ def left_out_errors(
     return targets - forecasts.reshape(targets.shape)
 
 
+@lru_cache(maxsize=64)
 def spread_rows(rows: int, count: int) -> np.ndarray:
     """At most `count` of the rows, in order: evenly spread, but in step with no cycle."""
     if rows <= count:
