@@ -45,7 +45,7 @@ def mean_estimate(values: ArrayLike) -> Estimate:
 def ratio_estimate(totals: np.ndarray, amounts: np.ndarray) -> Estimate:
     """The sum of `totals` over the sum of `amounts`, with a bootstrap interval.
 
-    The tails are narrowed as Student's are, since plain percentiles are too tight for few values.
+    The interval is widened as Student's is, since plain percentiles are too tight for few values.
     """
     from scipy.special import ndtr, stdtrit
 

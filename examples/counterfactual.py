@@ -3,8 +3,7 @@
 import argparse
 from pathlib import Path
 
-from analysis.counterfactual.damage import damage_spreading
-from analysis.counterfactual.twins import intervention_effect
+from analysis import damage_spreading, intervention_effect
 from analysis.figures.counterfactual import plot_damage, plot_intervention
 from analysis.figures.style import check_figure_path, new_figure, save_figure
 from des_socsim import StereoLab

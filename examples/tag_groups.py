@@ -3,13 +3,12 @@
 import argparse
 from pathlib import Path
 
+from analysis import analyse_groups, group_selection, save_network
 from analysis.figures.groups import plot_selection, plot_survival
 from analysis.figures.groups_animation import save_animation
 from analysis.figures.groups_sheet import group_sheet
 from analysis.figures.style import new_figure, save_figure
-from analysis.groups.export import save_network
-from analysis.groups.selection import OUTCOMES, group_selection
-from analysis.groups.summary import analyse_groups
+from analysis.groups.selection import OUTCOMES
 from des_socsim import StereoLab
 from des_socsim.files import check_writable
 
@@ -37,8 +36,8 @@ def main() -> None:
 
     selection = group_selection(seeds=seeds, cycles=cycles)
     print(f"\n{selection}")
-    figure = new_figure(15, 3.8)
-    first, *others = figure.subplots(1, 1 + len(OUTCOMES))
+    figure = new_figure(11, 7)
+    first, *others = figure.subplots(2, 3).flat
     plot_survival(groups.lives, ax=first)
     for outcome, ax in zip(OUTCOMES, others, strict=True):
         plot_selection(selection, outcome, ax=ax)

@@ -126,7 +126,8 @@ def plot_selection(
         ax.plot(spread, seeds[outcome], ".", color=colour, alpha=0.6)
         ax.errorbar(place + 0.1, value, [[value - low], [high - value]], fmt="ko", capsize=4, ms=4)
     ax.set_xticks([0, 1], ["as set", "game_bias 0"])
-    ax.set(xlim=(-0.6, 1.6), xlabel="society", ylabel=f"effect on {OUTCOMES[outcome]}")
+    ax.set(xlim=(-0.6, 1.6), xlabel="society", ylabel=OUTCOMES[outcome])
+    ax.set_title(f"Effect on {outcome.replace('_', ' ')}", size="medium")
     return ax
 
 

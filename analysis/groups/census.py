@@ -1,4 +1,4 @@
-"""Every tag in use at every sample: its members, how it had fared, and who stayed."""
+"""Every tag in use at every sample: its members, how it had fared, and what came of it."""
 
 from dataclasses import dataclass
 
@@ -18,9 +18,12 @@ class Census:
     size: np.ndarray
     games: np.ndarray  # played under this tag since the sample before, and logged
     mutual: np.ndarray  # how many of those were mutual cooperation
-    stayed: np.ndarray  # members who have the tag at the next sample too; 0 at the last
     every: float  # cycles between samples
-    samples: int
+    held: np.ndarray  # (samples, agents): each agent's tag
+
+    @property
+    def samples(self) -> int:
+        return len(self.held)
 
     @property
     def times(self) -> np.ndarray:
@@ -36,33 +39,41 @@ class Census:
         """The share of mutual cooperation before the sample, and NaN without games."""
         return ratio(self.mutual, self.games)
 
-    @property
-    def next_size(self) -> np.ndarray:
-        """The tag's members at the next sample; 0 at the last."""
-        goes_on = (np.diff(self.tag) == 0) & (np.diff(self.sample) == 1)
-        return np.append(self.size[1:] * goes_on, 0)
+    def members_after(self, intervals: int) -> tuple[np.ndarray, np.ndarray]:
+        """Who has each row's tag that many samples later: how many members, and how many others.
+
+        Both are 0 where that is past the end of the trace.
+        """
+        now, later = self.held[:-intervals], self.held[intervals:]
+        keys = _keys(later, np.arange(len(later))[:, np.newaxis], self.samples)
+        rows = _keys(self.tag, self.sample, self.samples)
+        return _count(keys[later == now], rows), _count(keys[later != now], rows)
 
 
 def take_census(trace: Trace) -> Census:
     """Count the groups of a trace that has a game log."""
     require(trace, "first_tag")
-    games = games_in(trace, range(recorded_cycles(trace)[-1] + 1))
-    samples = len(trace["tag"])
-    held = trace["tag"].astype(np.int64) * samples + np.arange(samples)[:, np.newaxis]
-    rows, size = np.unique(held, return_counts=True)
-    played = games.tags * samples + np.searchsorted(trace["sample_time"], games.time, side="right")
-
-    def count(keys: np.ndarray) -> np.ndarray:
-        keys = np.sort(keys, axis=None)
-        return np.searchsorted(keys, rows, side="right") - np.searchsorted(keys, rows)
-
+    games, held = games_in(trace, range(recorded_cycles(trace)[-1] + 1)), trace["tag"]
+    samples = len(held)
+    members = _keys(held, np.arange(samples)[:, np.newaxis], samples)
+    rows, size = np.unique(members, return_counts=True)
+    next_sample = np.searchsorted(trace["sample_time"], games.time, side="right")
+    played = _keys(games.tags, next_sample, samples)
     return Census(
         tag=rows // samples,
         sample=rows % samples,
         size=size,
-        games=count(played),
-        mutual=count(played[:, games.mutual]),
-        stayed=count(held[:-1][held[1:] == held[:-1] + 1]),
+        games=_count(played, rows),
+        mutual=_count(played[:, games.mutual], rows),
         every=trace.recording["every"],
-        samples=samples,
+        held=held,
     )
+
+
+def _keys(tag: np.ndarray, sample: np.ndarray, samples: int) -> np.ndarray:
+    return tag.astype(np.int64, copy=False) * samples + sample
+
+
+def _count(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    keys = np.sort(keys, axis=None)
+    return np.searchsorted(keys, wanted, side="right") - np.searchsorted(keys, wanted)

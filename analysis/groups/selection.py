@@ -13,13 +13,16 @@ from analysis.groups.census import take_census
 from analysis.groups.lives import MIN_SIZE, living_rows
 from analysis.space.display import Described
 from des_socsim.errors import InputError, whole_number
+from des_socsim.stereolab.model import StereoLab
+from des_socsim.stereolab.parameters import StereoLabParams
 from des_socsim.terminal import progress_bar
 from des_socsim.trace import Trace
 
 OUTCOMES = {
     "retention": "share of members kept",
-    "recruitment": "recruits for each member",
-    "survival": "chance of lasting to the next sample",
+    "recruitment": "arrivals for each member",
+    "lasting_recruitment": "newcomers a cycle on, for each member",
+    "survival": "chance of survival",
     "remaining_life": "further cycles lived",
 }
 HORIZON = 5  # cycles, up to which remaining life is counted
@@ -27,7 +30,8 @@ SIZE_STEP = 1.1  # sizes up to 12 are matched exactly, and larger ones to within
 MIN_COMPARED = 30  # fewer groups than this give no effect
 _CLAIMS = {
     "retention": ("kept more of their members", "kept fewer of their members"),
-    "recruitment": ("recruited more", "recruited less"),
+    "recruitment": ("had more arrivals", "had fewer arrivals"),
+    "lasting_recruitment": ("held more newcomers a cycle on", "held fewer newcomers a cycle on"),
     "survival": ("survived more often", "survived less often"),
     "remaining_life": ("lived longer", "died sooner"),
 }
@@ -55,7 +59,7 @@ class GroupSelection(Described):
 
     def findings(self) -> list[str]:
         said = [
-            f"Groups were compared with others of their size at the same moment, over "
+            "Groups were compared with others of their size at the same moment, over "
             f"{len(self.effects)} seeds, with samples {self.every:g} cycles apart."
         ]
         for outcome, (more, less) in _CLAIMS.items():
@@ -65,25 +69,26 @@ class GroupSelection(Described):
             elif not effect.sign:
                 said.append(f"Cooperation had no clear bearing on {name}.")
             else:
-                strength = ("not clearly unlike", "stronger than", "weaker than")
+                strength = ("but not clearly more", "and more", "but less")
                 said.append(
-                    f"Groups that had cooperated more {more if effect.sign > 0 else less}; this "
-                    f"is {strength[self.excess(outcome).sign * effect.sign]} the control."
+                    f"Groups that had cooperated more {more if effect.sign > 0 else less}, "
+                    f"{strength[self.excess(outcome).sign * effect.sign]} so than in the control."
                 )
         return said
 
     def tables(self) -> dict[str, pd.DataFrame]:
         rows = [
-            (meaning, *(str(of(name)) for of in (self.effect, self.control_effect, self.excess)))
-            for name, meaning in OUTCOMES.items()
+            (name, *(str(of(name)) for of in (self.effect, self.control_effect, self.excess)))
+            for name in OUTCOMES
         ]
         columns = ["outcome", "effect", "control (game_bias 0)", "difference"]
         title = "Full cooperation against none, with 95% intervals over seeds"
-        return {title: pd.DataFrame(rows, columns=columns)}
+        units = pd.DataFrame(OUTCOMES.items(), columns=["outcome", "measured as"])
+        return {title: pd.DataFrame(rows, columns=columns), "Units": units}
 
 
 def group_selection(
-    params: Mapping[str, Any] | Any = None,
+    params: Mapping[str, Any] | StereoLabParams | None = None,
     *,
     seeds: int = 20,
     cycles: int = 100,
@@ -97,9 +102,6 @@ def group_selection(
     Each run has a control with `game_bias` at 0. Satisfied agents keep their tags there too, so
     the control shows how much of an effect needs no play inside groups.
     """
-    from des_socsim.stereolab.model import StereoLab
-    from des_socsim.stereolab.parameters import StereoLabParams
-
     first = whole_number("seed", seed, least=0)
     numbers = pd.RangeIndex(first, first + whole_number("seeds", seeds, least=2), name="seed")
     biased = StereoLabParams.of(params)
@@ -121,19 +123,22 @@ def selection_effects(
 ) -> dict[str, float]:
     """How much each of `OUTCOMES` rises, in one run, from no cooperation to full cooperation.
 
-    Cooperation is that of the games before a sample, and the outcomes come after it. Each effect
-    is a least-squares slope among groups of the same size at the same sample, so neither size nor
-    a trend of the whole society can produce it. It is an association, and is NaN if too few groups
-    can be compared. Remaining life is counted up to `horizon` cycles, and only from samples that
-    long before the end, so that no life is cut short by the end of the run.
+    Cooperation is that of the games before a sample. Retention, recruitment and survival are
+    counted at the next sample, lasting recruitment a cycle later, and remaining life for up to
+    `horizon` cycles. Samples too near the end of the run to be followed that long are left out.
+
+    Each effect is a least-squares slope among groups of the same size at the same sample, so
+    neither size nor a trend of the whole society can produce it. It is an association, and is NaN
+    if too few groups can be compared.
     """
     if not 0 < horizon < math.inf:
         raise InputError(f"horizon is {horizon}; it is a number of cycles, above 0")
     census = take_census(trace)
     rows, life = living_rows(census, min_size)
-    sample, size, stayed = census.sample[rows], census.size[rows], census.stayed[rows]
-    next_size, cooperation = census.next_size[rows], census.cooperation[rows]
-    reach = max(round(horizon / census.every), 1)
+    sample, size, cooperation = census.sample[rows], census.size[rows], census.cooperation[rows]
+    cycle, reach = (max(round(cycles / census.every), 1) for cycles in (1, horizon))
+    stayed, arrived = (count[rows] for count in census.members_after(1))
+    newcomers = census.members_after(cycle)[1][rows]
     further = np.searchsorted(life, life, side="right") - 1 - np.arange(len(life))
     size_class = np.round(np.log(size) / math.log(SIZE_STEP)).astype(np.int64)
     peers = np.unique(size_class * census.samples + sample, return_inverse=True)[1]
@@ -144,8 +149,9 @@ def selection_effects(
 
     return {
         "retention": slope(stayed / size),
-        "recruitment": slope((next_size - stayed) / size),
-        "survival": slope(next_size >= min_size),
+        "recruitment": slope(arrived / size),
+        "lasting_recruitment": slope(newcomers / size, cycle),
+        "survival": slope(stayed + arrived >= min_size),
         "remaining_life": slope(census.in_cycles(np.minimum(further, reach)), reach),
     }
 

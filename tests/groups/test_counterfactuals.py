@@ -138,3 +138,12 @@ def test_an_intervention_in_the_game_is_averaged_over_each_turn():
 def test_bad_input(call, message):
     with pytest.raises(InputError, match=message):
         call(societies(2, {"N": 5}))
+
+
+def test_a_nudge_to_a_chaotic_agent_grows_and_reaches_the_others():
+    game = MinorityGame({"agents": 5, "hidden": 30, "steps": 2000, "initial_weight": 0.7}, seed=0)
+    damage = damage_spreading(game, replicates=10)
+    exact = agent_dynamics(game.run(1), 0).exponent[damage.agents]
+    assert damage.rate.sign == 1
+    assert damage.rate.value == pytest.approx(exact.mean(), abs=0.06)
+    assert damage.share("spread").value > 0.5

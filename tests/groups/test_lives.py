@@ -45,15 +45,17 @@ def test_the_census_agrees_with_a_plain_count(every):
     trace = StereoLab({"N": 12, "B": 3}, seed=4, every=every).run(6)
     census, tags, time = take_census(trace), trace["tag"], trace["game_time"]
     bounds = [0, *trace["sample_time"]]
+    futures = {ahead: census.members_after(ahead) for ahead in (1, 4)}
     assert census.size.sum() == tags.size
     assert census.times[-1] == 6
     for row, (tag, sample) in enumerate(zip(census.tag, census.sample, strict=True)):
         during = (bounds[sample] <= time) & (time < bounds[sample + 1])
         games = sum((trace[side][during] == tag).sum() for side in ("first_tag", "second_tag"))
-        later = tags[sample + 1] == tag if sample + 1 < len(tags) else np.False_
         assert census.games[row] == games
-        assert census.next_size[row] == later.sum()
-        assert census.stayed[row] == (later & (tags[sample] == tag)).sum()
+        for ahead, (stayed, arrived) in futures.items():
+            later = tags[sample + ahead : sample + ahead + 1] == tag
+            assert stayed[row] == (later & (tags[sample] == tag)).sum()
+            assert arrived[row] == (later & (tags[sample] != tag)).sum()
 
 
 def staged(spelled, cooperates):
@@ -89,7 +91,7 @@ def test_at_the_defaults_cooperation_keeps_groups_together():
     found = group_selection(seeds=6, cycles=40)
     for outcome in ("retention", "survival", "remaining_life"):
         assert found.effect(outcome).sign == found.excess(outcome).sign == 1
-    assert "kept more of their members; this is stronger than the control" in found._repr_html_()
+    assert "kept more of their members, and more so than in the control" in found._repr_html_()
 
 
 def test_there_is_no_effect_where_payoffs_cannot_act():
