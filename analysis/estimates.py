@@ -25,8 +25,8 @@ class Estimate(NamedTuple):
     def __str__(self) -> str:
         if math.isnan(self.value):
             return "-"
-        interval = "" if math.isnan(self.low) else f" ({self.low:+.3g} to {self.high:+.3g})"
-        return f"{self.value:+.3g}{interval}"
+        interval = "" if math.isnan(self.low) else f" ({self.low:.3g} to {self.high:.3g})"
+        return f"{self.value:.3g}{interval}"
 
 
 def mean_estimate(values: ArrayLike) -> Estimate:

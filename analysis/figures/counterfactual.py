@@ -26,7 +26,7 @@ def plot_damage(damage: Damage, *, ax: Axes | None = None) -> Axes:
     start, lowest, highest = damage.distances[0, 0], np.nanmin(shown) / 2, np.nanmax(shown) * 2
     fitted = start * np.exp(np.minimum(damage.rate.value * span, 100))
     fitted[(fitted < lowest) | (fitted > highest / 2)] = np.nan
-    ax.plot(span, fitted, "k--", label=f"{damage.rate.value:+.3g} nats a {probe.unit}")
+    ax.plot(span, fitted, "k--", label=f"{damage.rate.value:.3g} nats a {probe.unit}")
     ax.set(xscale="log", yscale="log", ylim=(lowest, highest), xlim=(times[1] / 1.2, times[-1]))
     ax.set(xlabel=f"{probe.unit}s since the damage", ylabel=probe.measure)
     starts_low = start**2 < lowest * highest

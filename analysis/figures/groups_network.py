@@ -55,7 +55,8 @@ def plot_tag_network(
     reach = 1.3 + 0.052 * len(graph.nodes[tags[0]]["label"])
     _bare(ax, reach)
     ax.set_xlabel(
-        f"{len(tags)} of {len(graph):,} groups and {games.sum() / graph.size('games'):.0%} of games"
+        f"{len(tags)} of {len(graph):,} groups, and {games.sum():,.0f} of "
+        f"{graph.size('games'):,.0f} games"
         f"\nlargest disc: {round(sizes.max(), 1):,.10g} agents; "
         f"widest line: {games.max(initial=0):,} games"
     )

@@ -39,6 +39,7 @@ class GroupAnalysis(Described):
     def findings(self) -> list[str]:
         whole, groups = self.measures.mean(), self.groups
         cycles = f"{len(self.measures):,} recorded cycle{'s' * (len(self.measures) > 1)}"
+        inside, shuffled = 100 * whole[["in_group_share", "shuffled_share"]]
         shares = {"inside groups": "in_group", "between groups": "out_group"}
         cooperation = " and in ".join(
             f"{percent(share)} of games {where}"
@@ -46,8 +47,8 @@ class GroupAnalysis(Described):
             if not pd.isna(share := whole[f"{name}_cooperation"])
         )
         return [
-            f"Over {cycles}, {whole['in_group_share']:.1%} of games were inside a tag group, "
-            f"against {whole['shuffled_share']:.1%} with partners shuffled.",
+            f"Over {cycles}, {inside:.3g}% of games were inside a tag group, "
+            f"against {shuffled:.3g}% with partners shuffled.",
             f"In the average cycle, both players cooperated in {cooperation}.",
             f"In {span_name(self.span)}, {self.network.size('games'):,.0f} games were logged under "
             f"{(groups['games'] > 0).sum():,} of {2 ** self.trace.parameters['tag_bits']:,} "

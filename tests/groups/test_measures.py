@@ -87,4 +87,4 @@ def test_a_society_of_one_group_has_no_out_group():
     analysis = analyse_groups(society.run(3), communities=True)
     assert analysis.measures[["out_group_cooperation", "assortativity"]].isna().all(axis=None)
     assert "nan" not in str(analysis)
-    assert "100.0% of games were inside a tag group, against 100.0%" in analysis._repr_html_()
+    assert "100% of games were inside a tag group, against 100%" in analysis._repr_html_()
