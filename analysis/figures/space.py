@@ -44,8 +44,9 @@ def plot_heat_map(
     if len(sample.parameters) < 2:
         raise InputError(f"a heat map needs two parameters that vary, and {x} and {y} are not")
     ax = axes_or_new(ax, (5.6, 4.4))
-    across, across_edges = _cells(sample, 0, ax.xaxis)
-    up, up_edges = _cells(sample, 1, ax.yaxis)
+    bins = int(np.clip(np.sqrt(len(sample.rows) / 8), 4, 40))
+    across, across_edges = _cells(sample, 0, ax.xaxis, bins)
+    up, up_edges = _cells(sample, 1, ax.yaxis, bins)
     grid = np.full((len(up_edges) - 1, len(across_edges) - 1), np.nan)
     cells = np.ravel_multi_index((up, across), grid.shape)
     if pd.api.types.is_numeric_dtype(sample.outcomes):
@@ -80,7 +81,7 @@ def plot_profile(table: Table, x: str, outcome: str | None = None, ax: Axes | No
     if not pd.api.types.is_numeric_dtype(sample.outcomes):
         raise InputError(f"a profile needs a numeric outcome, and {sample.outcome} is text")
     ax = axes_or_new(ax)
-    cells, edges = _cells(sample, 0, ax.xaxis)
+    cells, edges = _cells(sample, 0, ax.xaxis, int(np.clip(len(sample.rows) / 20, 4, 25)))
     groups = sample.outcomes.astype(float).groupby((edges[cells] + edges[cells + 1]) / 2)
     means = groups.mean()
     ax.vlines(means.index, groups.quantile(0.1), groups.quantile(0.9), GREY, label="middle 80%")
@@ -136,13 +137,12 @@ def plot_clusters(clusters: Clusters, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _cells(sample: Sample, position: int, axis: Axis) -> tuple[np.ndarray, np.ndarray]:
+def _cells(sample: Sample, position: int, axis: Axis, bins: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's cell and the cells' edges: one for each value if those are few, or else bins."""
     column = sample.inputs.iloc[:, position]
     axis.set_label_text(plain(column.name))
     codes, values = pd.factorize(column, sort=True)
     if is_numeric(column) and len(values) > min(_MOST_CELLS, max(_MOST_TICKS, len(column) // 2)):
-        bins = int(np.clip(np.sqrt(len(column)) / 4, 4, 40))
         edges = np.linspace(column.min(), column.max(), bins + 1)
         if sample.is_logarithmic(column.name):
             edges = np.geomspace(edges[0], edges[-1], bins + 1)

@@ -15,6 +15,7 @@ from analysis.space.sample import Sample
 from analysis.space.summary import StudyAnalysis, analyse_study
 
 _MOST_PROFILES = 20
+_TALL = 4.5  # inches
 _MODELS = {"stereolab": "StereoLab", "minority": "the minority game"}
 _DESIGNS = {
     "random": "at random points",
@@ -43,15 +44,19 @@ def study_report(runs: pd.DataFrame, **options: Any) -> Report:
         highlights=_highlights(study),
         notes=[*sample.notes, *study.skipped],
         slider=None if sample.is_climb or not is_numeric(sample.outcomes) else _slider(study),
-        pictures=[
-            Picture.drawn(title, draw, height, WIDE if height > 4.5 else HALF)
-            for title, draw, height in sorted(study_panels(study), key=lambda p: p.height > 4.5)
-        ],
+        pictures=_pictures(study),
         tables=study.tables(),
         parameters=_parameters(sample),
         commands=[command] if command else [],
         caveat="" if command else "The runs were made by other code, which this page lacks.",
     )
+
+
+def _pictures(study: StudyAnalysis) -> list[Picture]:
+    """Tall panels take the page's width. They go last, except for the centres of climbs."""
+    panels = study_panels(study)
+    panels.sort(key=lambda panel: (panel.height > _TALL) != study.sample.is_climb)
+    return [Picture.drawn(*panel, WIDE if panel.height > _TALL else HALF) for panel in panels]
 
 
 def _highlights(study: StudyAnalysis) -> dict[str, str]:
@@ -66,7 +71,7 @@ def _highlights(study: StudyAnalysis) -> dict[str, str]:
         highlights["confirmed regions"] = str(len(confirmed))
         if confirmed:
             densest = max(confirmed, key=lambda region: region.fitted.density)
-            highlights["held-out density of the densest"] = percent(densest.held_out.density)
+            highlights["held-out density, densest region"] = percent(densest.held_out.density)
     if study.clusters and sample.is_climb:
         highlights["climbs"] = f"{sample.rows['climb'].nunique():,}"
         highlights["winners clustered"] = f"{len(study.clusters.points):,}"

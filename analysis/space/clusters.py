@@ -1,5 +1,6 @@
 """Clusters among the best points of a space (Hales 2002, §3.2.2 and §4.2)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Unpack
 
@@ -8,10 +9,11 @@ import pandas as pd
 from scipy import special
 
 from analysis.space.display import Described, listed
-from analysis.space.kmeans import SCORED_POINTS, are_distinct, k_means
+from analysis.space.kmeans import SCORED_POINTS, WEAK_SILHOUETTE, beats_clouds, k_means
 from analysis.space.roles import is_numeric
 from analysis.space.sample import RERUN_MEAN, Names, Sample, Table, as_sample
 from analysis.space.target import Choice, choose_target
+from analysis.space.winners import sound_winners, winners_of
 from des_socsim.errors import InputError, whole_number
 
 _LARGEST_K = 8
@@ -78,6 +80,8 @@ class Clusters(Described):
         sentence = f"k-means divides {self.chosen} into {self.k} cluster{'s' * (self.k > 1)}"
         if self.are_distinct:
             sentence += f", which stand apart (silhouette {silhouette:.2f})"
+        elif silhouette >= WEAK_SILHOUETTE:
+            sentence += ". A shapeless cloud divides as well, so they are not distinct kinds"
         elif self.k > 1:
             sentence += f". They are tendencies, not distinct kinds (silhouette {silhouette:.2f})"
         sentences = [*self._on_winners(), sentence + "."]
@@ -96,7 +100,7 @@ class Clusters(Described):
     def _on_winners(self) -> list[str]:
         if RERUN_MEAN not in self.points:
             return []
-        winners, name = _winners(self.sample), self.sample.outcome
+        winners, name = winners_of(self.sample), self.sample.outcome
         won, rerun = (_rounded(winners[column].mean()) for column in (name, RERUN_MEAN))
         return [
             f"The winners of {len(winners):,} climbs averaged {name} {won} in the runs that they "
@@ -151,8 +155,8 @@ def cluster_points(
     cube = scaled.to_numpy() * weights
     labels, curve = k_means(cube, sorted(options), restarts, seed)
     k = k or curve["silhouette"].idxmax()
-    best, everywhere = labels[k], _scale(sample.inputs.head(10_000), sample)[0].to_numpy() * weights
-    distinct = are_distinct(cube, everywhere, k, curve["silhouette"][k], seed)
+    best = labels[k]
+    distinct = beats_clouds(curve["silhouette"][k], k, _cloud_drawer(points, sample, seed))
     by_size = np.argsort(np.argsort(-np.bincount(best), kind="stable"))
     return Clusters(
         points.assign(cluster=by_size[best] + 1), scaled, curve, distinct, chosen, sample
@@ -164,10 +168,10 @@ def _points_of_interest(sample: Sample, choice: Choice) -> tuple[pd.DataFrame, s
     rows, chosen = sample.rows, "the {count} points"
     columns = [*sample.parameters, sample.outcome]
     if sample.is_climb:
-        rows, chosen = _winners(sample), "the winners of {count} climbs"
+        rows, chosen = winners_of(sample), "the winners of {count} climbs"
         columns += [RERUN_MEAN] if rows[RERUN_MEAN].notna().any() else []
         if rows.empty or all(value is None for value in choice.values()):
-            if (sound := _sound_winners(sample, rows)) is not None:
+            if (sound := sound_winners(sample, rows, _FEWEST_POINTS)) is not None:
                 rows, chosen = sound
             return rows[columns], chosen
         chosen = "the {count} winners"
@@ -175,36 +179,6 @@ def _points_of_interest(sample: Sample, choice: Choice) -> tuple[pd.DataFrame, s
     if not target.rule:
         raise InputError(f"{sample.outcome} is text; say which label to cluster with equals")
     return rows.loc[target.labels == target.wanted[0], columns], f"{chosen} with {target.rule}"
-
-
-def _winners(sample: Sample) -> pd.DataFrame:
-    """Each finished climb's best run, with its mean outcome on new seeds."""
-    rows = sample.rows
-    if RERUN_MEAN in rows:
-        return rows
-    is_rerun = rows["rerun"].astype(bool) & is_numeric(sample.outcomes)
-    means = sample.outcomes[is_rerun].astype(float).groupby(rows["climb"]).mean()
-    return rows.assign(**{RERUN_MEAN: rows["climb"].map(means)})[rows["winner"].astype(bool)]
-
-
-def _sound_winners(sample: Sample, winners: pd.DataFrame) -> tuple[pd.DataFrame, str] | None:
-    """The winners that got at least halfway from a typical start to the best, on new seeds.
-
-    Climbs that stuck, or that won by luck, end anywhere, and would blur every cluster.
-    """
-    if "step" not in sample.rows or not is_numeric(sample.outcomes):
-        return None
-    start = sample.outcomes[sample.rows["step"] == 0].median()
-    is_rerun = winners[RERUN_MEAN].notna().any()
-    scores = winners[RERUN_MEAN if is_rerun else sample.outcome]
-    is_upward = winners[sample.outcome].mean() >= start
-    halfway = float(f"{(start + (scores.max() if is_upward else scores.min())) / 2:.3g}")
-    sound = winners[scores >= halfway if is_upward else scores <= halfway]
-    if not _FEWEST_POINTS <= len(sound) < len(winners):
-        return None
-    rule = f"{sample.outcome} {'>=' if is_upward else '<='} {halfway:g}"
-    test = f"average {rule} on new seeds" if is_rerun else f"reach {rule}"
-    return sound, f"the {{count}} of {len(winners):,} winners that {test}"
 
 
 def _scale(points: pd.DataFrame, sample: Sample) -> tuple[pd.DataFrame, np.ndarray]:
@@ -219,6 +193,26 @@ def _scale(points: pd.DataFrame, sample: Sample) -> tuple[pd.DataFrame, np.ndarr
                 columns[f"{name} = {value}"] = points[name] == value
                 weights.append(np.sqrt(0.5))
     return pd.DataFrame(columns).astype(float), np.array(weights)
+
+
+def _cloud_drawer(points: pd.DataFrame, sample: Sample, seed: int) -> Callable[[], np.ndarray]:
+    """Draws points that fill the same box evenly. They use the sample's own values, so that
+    categories and the steps of a grid are not taken for clusters."""
+    rng, size, levels = np.random.default_rng(seed), min(len(points), SCORED_POINTS), {}
+    for name in sample.parameters:
+        own, values = points[name], sample.rows[name]
+        if is_numeric(own):  # strays would stretch the box, and flatter the clusters
+            inside = values.between(*own.quantile([0.1, 0.9], interpolation="nearest"))
+        else:
+            inside = values.isin(own)
+        levels[name] = np.asarray(values[inside].unique())
+
+    def draw() -> np.ndarray:
+        cloud = pd.DataFrame({name: rng.choice(values, size) for name, values in levels.items()})
+        scaled, weights = _scale(cloud, sample)
+        return scaled.to_numpy() * weights
+
+    return draw
 
 
 def _rounded(value: object) -> str:

@@ -1,12 +1,14 @@
 """scikit-learn's k-means over a range of k, and a check that its clusters are more than slices."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
 SCORED_POINTS = 1000  # the silhouette compares every pair
+WEAK_SILHOUETTE = 0.25
 
 _FITTED_POINTS = 5000  # more only slow the search; the rest join their nearest centre
-_WEAK_SILHOUETTE = 0.25
 _CLOUDS = 39  # so that one more beats them all one time in forty
 
 
@@ -29,21 +31,11 @@ def k_means(
     return labels, pd.DataFrame.from_dict(curve, orient="index").rename_axis("k")
 
 
-def are_distinct(
-    cube: np.ndarray, everywhere: np.ndarray, k: int, silhouette: float, seed: int
-) -> bool:
-    """Whether the silhouette beats those of shapeless clouds, which are high in few dimensions.
+def beats_clouds(silhouette: float, k: int, draw_cloud: Callable[[], np.ndarray]) -> bool:
+    """Whether a silhouette beats those of shapeless clouds, which are high in few dimensions."""
 
-    The clouds take their values from `everywhere`, so that the steps of a grid count for nothing.
-    """
-    rng, size = np.random.default_rng(seed), min(len(cube), SCORED_POINTS)
-    levels = [
-        np.union1d(seen, possible[(seen.min() <= possible) & (possible <= seen.max())])
-        for seen, possible in zip(cube.T, everywhere.T, strict=True)
-    ]
+    def beats_one() -> bool:
+        cloud = np.unique(draw_cloud(), axis=0)
+        return len(cloud) > k and silhouette > k_means(cloud, [k], 3, 0)[1]["silhouette"][k]
 
-    def beats_a_cloud() -> bool:
-        cloud = np.unique(np.column_stack([rng.choice(values, size) for values in levels]), axis=0)
-        return len(cloud) > k and silhouette > k_means(cloud, [k], 3, seed)[1]["silhouette"][k]
-
-    return bool(silhouette >= _WEAK_SILHOUETTE) and all(beats_a_cloud() for _ in range(_CLOUDS))
+    return bool(silhouette >= WEAK_SILHOUETTE) and all(beats_one() for _ in range(_CLOUDS))

@@ -103,7 +103,7 @@ class Regions(Described):
             check = f" ({percent(region.held_out.density)} of those held out)" if is_tested else ""
             sentences.append(
                 f"Region {rank} is {region}. Of its {overall.count:,} runs, "
-                f"{percent(overall.density)} are {kind}{check}; "
+                f"{percent(overall.density)} {kind}{check}; "
                 f"it holds {percent(overall.coverage)} of all such runs."
             )
         if self.sample.is_climb:
@@ -128,7 +128,9 @@ class Regions(Described):
         return {f"Regions{more}": pd.DataFrame(rows)} if rows else {}
 
     def _runs_of(self, label: Any) -> str:
-        return label if self.target.threshold is not None else f"of class {label}"
+        if self.target.threshold is not None:
+            return f"are {label}"
+        return f"have {self.target.rule or f'{self.sample.outcome} = {label}'}"
 
     def _classes_sentence(self) -> str:
         shares = pd.Series(self.target.labels).value_counts(normalize=True)
@@ -136,7 +138,8 @@ class Regions(Described):
             parts = [f"{label} in {percent(share)}" for label, share in shares.head(8).items()]
             return f"{self.sample.outcome} is {listed(parts)} of runs."
         (label,) = self.target.wanted
-        return f"{percent(shares[label])} of runs are {self._runs_of(label)}: {self.target.rule}."
+        meaning = "" if self.target.threshold is None else f": {self.target.rule}"
+        return f"{percent(shares[label])} of runs {self._runs_of(label)}{meaning}."
 
 
 def find_regions(

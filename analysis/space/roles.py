@@ -24,7 +24,7 @@ _BOOKKEEPING = re.compile(
 )
 _CHANCE = 1e-4  # a true parameter fails each test this often
 _HINT = 0.01  # enough for a column that already looks like an outcome, and lies where they do
-_TESTED_ROWS = 5000
+_FEWEST_ROWS, _TESTED_ROWS = 100, 5000
 _BINS = 8
 
 
@@ -76,42 +76,55 @@ def tell_apart(table: pd.DataFrame, outcome: str | None) -> tuple[list[str], lis
     outcome = outcome or [table.columns[-1], *(name for name in names if name not in designed)][-1]
     names += [outcome] * (outcome not in names)
     designed = [name for name in designed if name != outcome]
-    others = [name for name in names if name not in designed and name != outcome]
 
-    if not designed:  # uneven draws are parameters too, as long as they are independent
-        rows = _without_replicates(table, tested, others) if others else tested
-        doubtful = [name for i, name in enumerate(others) if depends_on(rows, name, others[:i])]
-        designed = others
-    else:
-        last_parameter = names.index(designed[-1])
-        doubtful = [
-            name
-            for name in others
-            if not last_parameter < names.index(outcome) < names.index(name)
-            and not _is_whole_grid(table[designed])
-            and (
-                names.index(name) < last_parameter or not depends_on(tested, name, designed, _HINT)
-            )
-        ]
+    if designed:
+        parameters, doubtful = _by_position(table, tested, names, designed, outcome)
+    else:  # uneven draws are parameters too, as long as they are independent
+        parameters = [name for name in names if name != outcome]
+        rows = _without_replicates(table, tested, parameters) if parameters else tested
+        doubtful = [n for i, n in enumerate(parameters) if depends_on(rows, n, parameters[:i])]
+    if len(parameters) > 1 and _is_too_small_to_tell(table[parameters]):
+        doubtful = doubtful or parameters[-1:]
     if doubtful:
         raise InputError(
             f"cannot tell parameters from outcomes, since {listed(doubtful)} could be either; name "
             "the parameters with --parameters (parameters=[...]), or give 'all' for every column"
         )
-    return designed, [name for name in names if name not in designed]
+    return parameters, [name for name in names if name not in parameters]
+
+
+def _by_position(
+    table: pd.DataFrame, tested: pd.DataFrame, names: list[str], designed: list[str], outcome: str
+) -> tuple[list[str], list[str]]:
+    """The parameters and the doubtful columns, given that parameters are written side by side."""
+    first, last, place = (names.index(name) for name in (designed[0], designed[-1], outcome))
+    if first < place < last:
+        return designed, names[place + 1 : last + 1]
+    parameters, doubtful, is_grid = [], [], _is_whole_grid(table[designed])
+    for position, name in enumerate(names):
+        if name in designed:
+            parameters.append(name)
+        elif name != outcome and not last < place < position and not is_grid:
+            follows = depends_on(tested, name, designed, _HINT)
+            if not follows and position < min(last, place):
+                parameters.append(name)
+            elif not follows or position < last:
+                doubtful.append(name)
+    return parameters, doubtful
 
 
 def depends_on(
     table: pd.DataFrame, name: str, others: Sequence[str], chance: float = _CHANCE
 ) -> str | None:
-    """The first of `others` that the column clearly depends on, by a chi-squared test."""
+    """The first of `others` that the column clearly depends on."""
     own = _binned(table[name])
     for other in others:
         theirs = _binned(table[other])
         shape = (own.max() + 1, theirs.max() + 1)
         seen = np.bincount(own * shape[1] + theirs, minlength=np.prod(shape)).reshape(shape)
         expected = np.outer(seen.sum(1), seen.sum(0)) / len(table)
-        if _chance(seen, expected, (shape[0] - 1) * (shape[1] - 1)) < chance / len(others):
+        any_pattern = _chance(seen, expected, (shape[0] - 1) * (shape[1] - 1))
+        if min(any_pattern, _chance_of_trend(table[name], table[other])) < chance / len(others):
             return other
     return None
 
@@ -145,6 +158,11 @@ def _is_whole_grid(table: pd.DataFrame) -> bool:
     return table.nunique().astype(float).prod() == len(table) and not table.duplicated().any()
 
 
+def _is_too_small_to_tell(table: pd.DataFrame) -> bool:
+    """Whether an outcome could have passed for a parameter. None can complete a grid."""
+    return len(table) < _FEWEST_ROWS and not _is_whole_grid(table.drop_duplicates())
+
+
 def _is_even(column: pd.Series) -> bool:
     """Whether all values are as likely as each other, on a linear or a logarithmic scale."""
     column = column.replace([np.inf, -np.inf], np.nan).dropna()
@@ -165,6 +183,14 @@ def _binned(column: pd.Series) -> np.ndarray:
     if is_numeric(column) and column.nunique() > bins:
         column = np.ceil(column.rank(pct=True) * bins)
     return pd.factorize(column, use_na_sentinel=False)[0]
+
+
+def _chance_of_trend(one: pd.Series, other: pd.Series) -> float:
+    """Spearman's test, which needs fewer rows than a chi-squared test."""
+    if not (is_numeric(one) and is_numeric(other) and varies(one) and varies(other)):
+        return 1.0
+    ranks = pd.DataFrame({0: one.rank().to_numpy(), 1: other.rank().to_numpy()})
+    return special.chdtrc(1, (len(one) - 1) * ranks.corr().fillna(0)[0][1] ** 2)
 
 
 def _chance(seen: np.ndarray, expected: np.ndarray, freedom: int) -> float:

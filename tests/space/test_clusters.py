@@ -44,6 +44,7 @@ def test_categories_can_be_what_sets_clusters_apart():
     runs = pd.DataFrame({"x": rng.random(400), "net": ["ring", "grid"] * 200, "y": rng.random(400)})
     clusters = cluster_points(runs, k=2, restarts=3)
     assert {clusters.marks(1)[0], clusters.marks(2)[0]} == {"net = ring", "net = grid"}
+    assert not clusters.are_distinct  # the design made them, and the outcome had no part
 
 
 def test_too_few_points(blobs):

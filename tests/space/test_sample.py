@@ -41,6 +41,21 @@ def test_a_doubtful_column_is_an_error_that_names_the_way_out(planted):
     assert as_sample(runs, parameters=["B", "a"]).parameters == ("b", "a")
 
 
+def test_uneven_draws_among_the_parameters_are_parameters(planted):
+    runs = planted.assign(b=np.random.default_rng(5).normal(size=len(planted)))
+    assert as_sample(runs).parameters == tuple("abcdef")
+
+
+def test_a_small_sample_must_name_its_parameters(planted):
+    with pytest.raises(InputError, match="--parameters"):
+        as_sample(planted.head(30).assign(twice=2 * planted.score), "twice")
+
+
+def test_an_even_column_beyond_the_outcome_is_in_doubt(planted):
+    with pytest.raises(InputError, match="luck could be either"):
+        as_sample(planted.assign(luck=np.random.default_rng(6).random(len(planted))))
+
+
 def test_the_outcome_may_come_first(planted):
     assert as_sample(planted[["score", *"abcdef"]]).parameters == tuple("abcdef")
 
