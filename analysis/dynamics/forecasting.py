@@ -45,7 +45,7 @@ class Orbit:
         available = len(self.samples) - (dimension + ahead - 1) * self.chains
         rows = spread_rows(available, min(available, TRIAL_ROWS) // FOLDS * FOLDS)
         copies = np.array([*range(dimension + 1), dimension + ahead - 1])
-        picked = self.samples[rows[:, None] + self.chains * copies]
+        picked = self.samples.take(rows[:, None] + self.chains * copies, axis=0)
         return picked[:, :dimension].reshape(len(rows), -1), picked[:, -2], picked[:, -1]
 
 
@@ -64,7 +64,7 @@ def thin_orbit(series: np.ndarray, embedding: Embedding) -> Orbit:
 
 def typical_size(errors: np.ndarray) -> float:
     """The standard deviation, if the errors are Gaussian. A few outliers move it little."""
-    return 1.2533 * float(np.abs(errors).mean())
+    return 1.2533 * float(np.abs(errors).sum()) / errors.size
 
 
 def linear_errors(orbit: Orbit) -> tuple[float, float]:
@@ -76,11 +76,12 @@ def linear_errors(orbit: Orbit) -> tuple[float, float]:
     order = max(min(orbit.steps // 6, 32 // variables), 3)
     states, near, far = orbit.trials(order, ahead=orbit.steps // 4)
     errors = left_out_errors(states, np.hstack([near, far]), 0, 0)
-    return _share(errors[:, :variables], near), _share(errors[:, variables:], far)
+    near_error, far_error = typical_size(errors[:, :variables]), typical_size(errors[:, variables:])
+    return near_error / _spread(near), far_error / _spread(far)
 
 
-def _share(errors: np.ndarray, targets: np.ndarray) -> float:
-    return typical_size(errors) / max(typical_size(targets - targets.mean(axis=0)), GRID)
+def _spread(targets: np.ndarray) -> float:
+    return max(typical_size(targets - targets.mean(axis=0)), GRID)
 
 
 @dataclass(frozen=True)
@@ -103,22 +104,19 @@ class Forecast:
 def best_forecast(orbit: Orbit, dimension: int | None) -> Forecast:
     """Try rising dimensions, or only the given one, until the left-out error stops falling."""
     variables = orbit.samples.shape[1]
-    room = min(MAX_COORDINATES // variables, orbit.steps // 5)
-    fewest = -(-3 // variables) if orbit.smoothed else 1  # chaos in a flow takes three
-    dimensions = (
-        [dimension] if dimension else [d for d in DIMENSIONS if fewest <= d <= max(room, fewest)]
-    )
+    fewest = -(-(3 if orbit.smoothed else 2) // variables)  # chaos in a flow takes three
+    most = max(min(MAX_COORDINATES // variables, orbit.steps // 5), fewest)
+    dimensions = [dimension] if dimension else [d for d in DIMENSIONS if fewest <= d <= most]
     states, targets, _ = orbit.trials(dimensions[-1])
     centres = min(TRIAL_CENTRES, orbit.steps // 3)
+    size = _spread(targets)
     errors: list[float] = []
     for copies in dimensions:
         recent = states[:, -copies * variables :]
-        errors.append(_share(left_out_errors(recent, targets, centres, TRIAL_NOISE), targets))
-        best = int(np.argmin(errors))
-        if len(errors) - best > 2 and errors[-1] > errors[-2] > 1.02 * errors[best]:
+        errors.append(typical_size(left_out_errors(recent, targets, centres, TRIAL_NOISE)) / size)
+        best = errors.index(min(errors))
+        rising = len(errors) - best > 1 and errors[-1] > max(errors[-2], 1.02 * errors[best])
+        if rising or errors[best] < NEGLIGIBLE:
             break
-        if errors[best] < NEGLIGIBLE:
-            break
-    known = (states, states[:, -dimensions[best] * variables :])
-    linear = min(_share(left_out_errors(part, targets, 0, 0), targets) for part in known)
-    return Forecast(dimensions[best], errors[best], linear)
+    linear = left_out_errors(states[:, -dimensions[best] * variables :], targets, 0, 0)
+    return Forecast(dimensions[best], errors[best], typical_size(linear) / size)

@@ -49,7 +49,7 @@ def measure_growth(orbit: Orbit, dimension: int, error: float, *, vary: bool) ->
     If the result looks unsteady and the dimension may `vary`, it is the median of three.
     """
     first = _measure(orbit, dimension, error)
-    alike = 0.6 * first.rate < first.free_rate < 2 * first.rate
+    alike = 0.5 * first.rate < first.free_rate < 3 * first.rate
     if first.rate <= 0 or (alike and first.model_error < UNSTEADY * first.rate):
         return first
     variants = (
@@ -58,11 +58,11 @@ def measure_growth(orbit: Orbit, dimension: int, error: float, *, vary: bool) ->
     growths = sorted([first, *(_measure(orbit, *v) for v in variants)], key=lambda g: g.rate)
     middle = growths[(len(growths) - 1) // 2]
     spread = (growths[-1].rate - growths[0].rate) / 2
-    return replace(
-        middle,
-        model_error=max(middle.model_error, spread),
-        free_rate=max(growth.free_rate for growth in growths),
-    )
+    # A map's model often falls into a periodic window, so one chaotic run is enough. A model of a
+    # noisy oscillator may be chaotic by accident, so for a flow most runs must be.
+    free_rates = sorted(growth.free_rate for growth in growths)
+    free_rate = free_rates[len(growths) // 2 if orbit.smoothed else -1]
+    return replace(middle, model_error=max(middle.model_error, spread), free_rate=free_rate)
 
 
 def _measure(orbit: Orbit, dimension: int, error: float) -> Growth:
@@ -120,7 +120,7 @@ def _observation_noise(fit: _Fit) -> tuple[float, bool]:
     if noise < FAINT_NOISE:
         return noise, False
     # Neighbours share the model's own faults, but not their noise.
-    errors, rows = fit.errors[-1500:], spread_rows(min(len(fit.errors), 1500), 150)
+    errors, rows = fit.errors[-1500:], spread_rows(min(len(fit.errors), 1500), 100)
     here, there = errors[rows], errors[nearest_neighbours(fit.states[-1500:], rows, 8)]
     return noise, np.vdot(here, there) < SHARED * np.vdot(here, here)
 

@@ -12,11 +12,12 @@ COORDINATES = 8
 
 def nearest_neighbours(states: np.ndarray, rows: np.ndarray, theiler: int) -> np.ndarray:
     """For each of `rows`, the nearest state that is more than `theiler` rows away."""
-    distances = (-2 * states[rows]) @ states.T
-    distances += np.einsum("ij,ij->i", states, states)
-    for row, line in zip(rows.tolist(), distances, strict=True):
-        line[max(row - theiler, 0) : row + theiler + 1] = np.inf
-    return distances.argmin(axis=1)
+    padded = np.column_stack([states, np.einsum("ij,ij->i", states, states) / -2])
+    nearness = np.column_stack([states[rows], np.ones(len(rows))]) @ padded.T
+    reach = min(theiler, len(states))
+    recent = np.clip(rows[:, None] + np.arange(-reach, reach + 1), 0, len(states) - 1)
+    np.put_along_axis(nearness, recent, -np.inf, axis=1)
+    return nearness.argmax(axis=1)
 
 
 def separation(orbit: Orbit, theiler: int) -> float:

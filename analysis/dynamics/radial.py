@@ -13,7 +13,7 @@ import numpy as np
 from des_socsim.compiled import entry
 
 CANDIDATES_PER_CENTRE = 4
-BLOCK = 256  # states evaluated at once, so that their bumps stay in the processor's cache
+BLOCK = 512  # states evaluated at once, so that their bumps stay in the processor's cache
 FOLDS = 4
 MEMORY = 0.9  # the weight of each delayed copy in a distance, relative to the next newer one
 STIFFNESS = 0.3
@@ -31,37 +31,34 @@ class RadialModel:
         """The forecasts, and their gradients: (rows, variables, coordinates)."""
         points = states * self.scale
         count, variables = len(self.centres), self.weights.shape[1]
-        heights, linear = self.weights[:count], self.weights[count:-1]
         padded = np.column_stack([self.centres, np.ones(count)])
-        moments = (heights[:, :, None] * padded[:, None, :]).reshape(count, -1)
-        forecasts = points @ linear + self.weights[-1]
-        sums = np.empty((len(points), moments.shape[1]))
-        left, right = _distance_factors(points, self.centres)
-        room = np.empty((BLOCK, count))
+        moments = (self.weights[:count, :, None] * padded[:, None, :]).reshape(count, -1)
+        forecasts, sums = (
+            np.empty((len(points), variables)),
+            np.empty((len(points), moments.shape[1])),
+        )
         for start in range(0, len(points), BLOCK):
             rows = slice(start, start + BLOCK)
-            bumps = np.matmul(left[rows], right, out=room[: len(left[rows])])
-            forecasts[rows] += np.reciprocal(bumps, out=bumps) @ heights
-            np.matmul(np.square(bumps, out=bumps), moments, out=sums[rows])
+            terms = _terms(points[rows], self.centres, 0)
+            forecasts[rows] = terms.T @ self.weights
+            sums[rows] = np.square(terms[:count], out=terms[:count]).T @ moments
         sums = sums.reshape(len(points), variables, -1)
-        slopes = 2 * (sums[:, :, :-1] - sums[:, :, -1:] * points[:, None, :]) + linear.T
-        return forecasts, slopes * self.scale
+        slopes = 2 * (sums[:, :, :-1] - sums[:, :, -1:] * points[:, None, :])
+        return forecasts, (slopes + self.weights[count:-1].T) * self.scale
 
 
 def fit_model(states: np.ndarray, targets: np.ndarray, centres: int, noise: float) -> RadialModel:
     """The model with so many `centres`, for targets that hold about this much `noise`."""
-    scale, chosen, prior = _layout(states, targets.shape[1], centres, noise)
+    variables = targets.shape[1]
+    scale = _scale(states.shape[1], variables)
     points = states * scale
-    left, right = _distance_factors(points, chosen)
-    gram = np.zeros((len(prior) + targets.shape[1],) * 2)
-    for start in range(0, len(points), 2 * BLOCK):
-        rows = slice(start, start + 2 * BLOCK)
-        terms = _terms(left[rows], right, targets[rows])
+    chosen = _choose_centres(points, centres)
+    gram = np.zeros((centres + len(scale) + 1 + variables,) * 2)
+    for start in range(0, len(points), BLOCK):
+        terms = _terms(points[start : start + BLOCK], chosen, variables)
+        terms[-variables:] = targets[start : start + BLOCK].T
         gram += terms @ terms.T
-    size = len(prior)
-    return RadialModel(
-        scale, chosen, np.linalg.solve(gram[:size, :size] + prior, gram[:size, size:])
-    )
+    return RadialModel(scale, chosen, _solve(gram, chosen, noise, len(points)))
 
 
 def left_out_errors(
@@ -71,15 +68,15 @@ def left_out_errors(
 
     The number of rows is a multiple of `FOLDS`. With no centres the model is linear.
     """
-    scale, chosen, prior = _layout(states, targets.shape[1], centres, noise)
-    terms = _terms(*_distance_factors(states * scale, chosen), targets)
+    variables = targets.shape[1]
+    points = np.ascontiguousarray(states * _scale(states.shape[1], variables))
+    chosen = _choose_centres(points, centres)
+    terms = _terms(points, chosen, variables)
+    terms[-variables:] = targets.T
     folds = terms.reshape(len(terms), FOLDS, -1).transpose(1, 0, 2)
     grams = folds @ folds.transpose(0, 2, 1)
-    others = grams.sum(axis=0) - grams
-    size = len(prior)
-    weights = np.linalg.solve(others[:, :size, :size] + prior, others[:, :size, size:])
-    forecasts = folds[:, :size].transpose(0, 2, 1) @ weights
-    return targets - forecasts.reshape(targets.shape)
+    weights = _solve(grams.sum(axis=0) - grams, chosen, noise, len(points))
+    return targets - (folds[:, :-variables].transpose(0, 2, 1) @ weights).reshape(targets.shape)
 
 
 @lru_cache(maxsize=64)
@@ -92,46 +89,54 @@ def spread_rows(rows: int, count: int) -> np.ndarray:
     return edges[:-1] + (places * places * 0.6180339887 % 1 * np.diff(edges)).astype(np.int64)
 
 
-def _layout(
-    states: np.ndarray, variables: int, centres: int, noise: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The coordinates' weights, the centres, and the penalty on the model's weights."""
-    coordinates = states.shape[1]
+@lru_cache(maxsize=64)
+def _scale(coordinates: int, variables: int) -> np.ndarray:
     scale = MEMORY ** (np.arange(coordinates - 1, -1, -1) // variables)
-    scale /= np.sqrt(scale @ scale)
-    candidates = states[spread_rows(len(states), CANDIDATES_PER_CENTRE * centres + 1)] * scale
-    chosen = candidates[_farthest_first(np.ascontiguousarray(candidates.T), centres)]
-    prior = np.eye(centres + coordinates + 1) * (1e-12 * len(states))
-    prior[:centres, :centres] += (
-        STIFFNESS * noise**2 / np.matmul(*_distance_factors(chosen, chosen))
-    )
-    return scale, chosen, prior
+    return scale / np.sqrt(scale @ scale)
 
 
-def _distance_factors(points: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Two matrices whose product is 1 + r², for each point and centre."""
-    left = np.empty((len(points), points.shape[1] + 2))
-    left[:, :-2], left[:, -2], left[:, -1] = points, 1, np.einsum("ij,ij->i", points, points)
-    right = np.ones((left.shape[1], len(centres)))
-    right[:-2], right[-2] = -2 * centres.T, 1 + np.einsum("ij,ij->i", centres, centres)
-    return left, right
+def _choose_centres(points: np.ndarray, count: int) -> np.ndarray:
+    candidates = points.take(spread_rows(len(points), CANDIDATES_PER_CENTRE * count + 1), axis=0)
+    return candidates.take(_farthest_first(candidates.T.copy(), count), axis=0)
 
 
-def _terms(left: np.ndarray, right: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """A column for each point: its bumps, its coordinates, 1, and its targets."""
-    count, variables = right.shape[1], targets.shape[1]
-    terms = np.empty((count + left.shape[1] - 1 + variables, len(left)))
-    np.reciprocal(np.matmul(right.T, left.T, out=terms[:count]), out=terms[:count])
-    terms[count:-variables], terms[-variables:] = left.T[:-1], targets.T
+def _solve(gram: np.ndarray, centres: np.ndarray, noise: float, rows: int) -> np.ndarray:
+    """The weights, from the products of terms and targets, which are overwritten."""
+    count, size = len(centres), sum(centres.shape) + 1
+    gram[..., :count, :count] += STIFFNESS * noise**2 * _terms(centres, centres, 0)[:count]
+    np.einsum("...ii->...i", gram)[:] += 1e-12 * rows
+    return np.linalg.solve(gram[..., :size, :size], gram[..., :size, size:])
+
+
+@entry(allocates=True, fastmath=True)
+def _terms(points: np.ndarray, centres: np.ndarray, spare: int) -> np.ndarray:
+    """A column for each point: its bumps, its coordinates, 1, and room for `spare` values."""
+    count, coordinates = centres.shape
+    terms = np.empty((count + coordinates + 1 + spare, len(points)))
+    for i in range(len(points)):
+        terms[count + coordinates, i] = 1.0
+        for j in range(coordinates):
+            terms[count + j, i] = points[i, j]
+    for centre in range(count):
+        bumps = terms[centre]
+        for i in range(len(bumps)):
+            bumps[i] = 1.0
+        for j in range(coordinates):
+            along, place = terms[count + j], centres[centre, j]
+            for i in range(len(bumps)):
+                bumps[i] += (along[i] - place) ** 2
+        for i in range(len(bumps)):
+            bumps[i] = 1 / bumps[i]
     return terms
 
 
-@entry(allocates=True)
+@entry(allocates=True, fastmath=True)
 def _farthest_first(points: np.ndarray, count: int) -> np.ndarray:
     """Pick columns of `points` (coordinates, candidates), each farthest from those before."""
     picks = np.zeros(count, np.int64)
-    nearest = np.full(points.shape[1], np.inf)
+    nearest = np.full(points.shape[1], 1e30)
     distance = np.empty(points.shape[1])
+    bits = nearest.view(np.int64)
     for pick in range(1, count):
         for i in range(len(distance)):
             distance[i] = 0.0
@@ -139,9 +144,10 @@ def _farthest_first(points: np.ndarray, count: int) -> np.ndarray:
             last = points[coordinate, picks[pick - 1]]
             for i in range(len(distance)):
                 distance[i] += (points[coordinate, i] - last) ** 2
-        farthest = -1.0
         for i in range(len(distance)):
             nearest[i] = min(nearest[i], distance[i])
-            if nearest[i] > farthest:
-                farthest, picks[pick] = nearest[i], i
+        farthest = 0
+        for i in range(len(distance)):  # positive floats sort as their bits do, which vectorises
+            farthest = max(farthest, bits[i] >> 16 << 16 | i)
+        picks[pick] = farthest & 0xFFFF
     return picks
