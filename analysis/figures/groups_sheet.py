@@ -6,8 +6,7 @@ from matplotlib.figure import Figure
 
 from analysis.figures import groups
 from analysis.figures.groups_network import plot_ring, plot_stereotypes, plot_tag_network
-from analysis.figures.space_sheet import Panel
-from analysis.figures.style import new_figure
+from analysis.figures.space_sheet import Panel, sheet_of
 from analysis.groups.games import span_name
 from analysis.groups.networks import stereotype_network
 from analysis.groups.summary import GroupAnalysis
@@ -31,11 +30,4 @@ def group_panels(analysis: GroupAnalysis) -> list[Panel]:
 
 def group_sheet(analysis: GroupAnalysis) -> Figure:
     """All the panels in one figure."""
-    panels = group_panels(analysis)
-    heights = [panel.height for panel in panels[::2]]
-    figure = new_figure(14, sum(heights))
-    cells = figure.add_gridspec(len(heights), 2, height_ratios=heights)
-    for place, panel in enumerate(panels):
-        ax = figure.add_subfigure(cells[place]).add_subplot()
-        panel.draw(ax=ax).set_title(panel.title, loc="left", weight="bold")
-    return figure
+    return sheet_of(group_panels(analysis))

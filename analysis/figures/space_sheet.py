@@ -50,9 +50,8 @@ def study_panels(study: StudyAnalysis, heat_map: tuple[str, str] | None = None) 
     return panels
 
 
-def study_sheet(study: StudyAnalysis, heat_map: tuple[str, str] | None = None) -> Figure:
-    """All the panels in one figure, two to a row."""
-    panels = study_panels(study, heat_map)
+def sheet_of(panels: list[Panel]) -> Figure:
+    """The panels in one figure, two to a row."""
     rows = [panels[start : start + 2] for start in range(0, len(panels), 2)]
     heights = [max(panel.height for panel in row) for row in rows]
     figure = new_figure(14, sum(heights))
