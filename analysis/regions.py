@@ -54,10 +54,10 @@ def regions(
     if tree and study.regions and not as_json:
         print(f"\n{study.regions.tree}")
     if figure_path:
-        from analysis.figures.space_sheet import sheet_of, study_panels
+        from analysis.figures.space_sheet import study_sheet
         from analysis.figures.style import save_figure
 
-        save_figure(sheet_of(study_panels(study, heat_map)), figure_path, overwrite=overwrite)
+        save_figure(study_sheet(study, heat_map), figure_path, overwrite=overwrite)
         say(f"drew {figure_path}")
 
 

@@ -50,6 +50,11 @@ def study_panels(study: StudyAnalysis, heat_map: tuple[str, str] | None = None) 
     return panels
 
 
+def study_sheet(study: StudyAnalysis, heat_map: tuple[str, str] | None = None) -> Figure:
+    """All of a study's panels in one figure."""
+    return sheet_of(study_panels(study, heat_map))
+
+
 def sheet_of(panels: list[Panel]) -> Figure:
     """The panels in one figure, two to a row."""
     rows = [panels[start : start + 2] for start in range(0, len(panels), 2)]

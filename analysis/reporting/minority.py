@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from analysis.dynamics.itinerancy import find_stretches
 from analysis.figures.minority import TYPE_STYLES, plot_itinerancy, plot_winners
 from analysis.figures.style import new_figure
 from analysis.minority.agents import TYPES, AgentDynamics
@@ -21,6 +22,7 @@ from des_socsim.trace import Trace
 
 _MOST_UPDATES = 3 * 10**10  # of a weight, in the replay that classifies the agents
 _SHOWN_STEPS, _SHOWN_AGENTS = 100, 101
+_COMPARED_TURNS = 20
 _LOWEST_EXPONENT = -2.0
 
 
@@ -113,9 +115,11 @@ def _pictures(summary: GameSummary) -> list[Picture]:
         Picture.of("Every turn", summary.figure()),
         Picture.of("The end of the first turn of each pattern", figure),
     ]
-    for turn in summary.itinerant_turns[:1]:
-        draw = partial(plot_itinerancy, trace, turn)
-        pictures.append(Picture.drawn("The first itinerant turn", draw, 3.0, WIDE))
+    if turns := summary.itinerant_turns[:_COMPARED_TURNS]:
+        periods = [{s.period for s in find_stretches(trace["minority"][turn])} for turn in turns]
+        most_varied = turns[np.argmax(list(map(len, periods)))]
+        draw = partial(plot_itinerancy, trace, most_varied)
+        pictures.append(Picture.drawn("An itinerant turn", draw, 3.0, WIDE))
     return pictures
 
 
