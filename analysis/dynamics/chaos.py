@@ -25,7 +25,6 @@ TOGETHER = 1.6
 APART = 2.5
 
 MIN_FOLDINGS = 4  # how many times errors must grow by e along the series
-MIN_LEVELS = 8
 ROUGH_FIT = 0.15
 FEW_STEPS = 100  # in fewer delays, a smooth series' rule may simply not show
 
@@ -76,8 +75,6 @@ def _without_rule(forecast: Forecast, near: float, far: float, *, short: bool) -
 
 
 def _doubt(orbit: Orbit, theiler: int, forecast: Forecast, growth: Growth) -> str | None:
-    if len(np.unique(orbit.samples[-500:])) < MIN_LEVELS:
-        return "it takes too few distinct values to measure that"
     if forecast.gain > (CLEAR_GAIN if orbit.steps > FEW_STEPS else orbit.steps / FEW_STEPS / 1.5):
         return "a nonlinear rule forecasts it little better than a linear one"
     if growth.smooth_rate < 0.3 * growth.rate:

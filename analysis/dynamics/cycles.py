@@ -106,7 +106,8 @@ def _holds_phase(shape: np.ndarray, left: np.ndarray, noise: float, white: bool)
     error = noise / math.sqrt((slope @ slope) * (times @ times))
     if not white:
         wanders = np.square(np.diff(shifts)).mean() < 0.8 * shifts.var()
-        if wanders or len(shifts) < MIN_NOISY_CYCLES:
+        mostly_phase = (shifts @ shifts) * (slope @ slope) > 0.5 * np.vdot(left, left)
+        if wanders or (mostly_phase and period > 8) or len(shifts) < MIN_NOISY_CYCLES:
             return False
         error = max(error, (shifts - drift * times).std() / math.sqrt(times @ times))
     power = np.abs(harmonics) ** 2

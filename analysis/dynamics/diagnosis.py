@@ -8,12 +8,13 @@ from analysis.dynamics.chaos import judge_irregular
 from analysis.dynamics.cycles import RESOLUTION, Cycle, find_cycle
 from analysis.dynamics.embedding import Settings, first_embedding, lag_distances, standardise
 from analysis.dynamics.forecasting import MAX_STEPS, Orbit, best_forecast, thin_orbit
-from analysis.dynamics.preparation import Prepared, prepare, single_signal, without_skew
+from analysis.dynamics.preparation import Prepared, near_one, prepare, single_signal, without_skew
 from analysis.dynamics.results import Classification, Embedding, aperiodic
-from analysis.dynamics.settling import find_rest, is_white
+from analysis.dynamics.settling import block_ranges, changes_size, find_rest, is_white
 
 MIN_LENGTH = 24
 MIN_STEPS = 30  # delays, or about six oscillations
+MIN_LEVELS = 8
 TREND_BLOCKS = 12
 
 
@@ -21,11 +22,13 @@ def diagnose(values: np.ndarray, settings: Settings) -> Classification:
     """Classify finite (samples, variables) that do not repeat exactly."""
     if len(values) < MIN_LENGTH:
         return aperiodic("undecided", f"it is too short: {len(values)} samples, with no repeat")
+    values, unit = near_one(values)
     signal = single_signal(values)
-    if rest := find_rest(signal):
+    rest = find_rest(signal)
+    if rest and not (rest.noise and _follows_rule(signal[rest.transient :][-1000:])):
         evidence = f"it {rest.how} from sample {rest.transient:,} on"
-        return Classification("fixed", evidence, 1, rest.transient, noise=rest.noise)
-    series = prepare(values, signal)
+        return Classification("fixed", evidence, 1, rest.transient, noise=rest.noise * unit)
+    series = prepare(values, signal, unit)
     distances = lag_distances(series.signal)
     cycle = find_cycle(series.signal, distances)
     if cycle and cycle.exact:
@@ -58,8 +61,8 @@ def _irregular(
         rival = thin_orbit(unskewed.columns, embedding)
         orbit = min(orbit, rival, key=lambda one: best_forecast(one, settings.dimension).error)
     result, far = judge_irregular(orbit, embedding, settings)
-    if result.kind == "chaotic" and _wraps_around(series.signal):
-        return aperiodic("undecided", "it wraps around like an angle; classify its sine instead")
+    if objection := _objection(result, series.signal):
+        return aperiodic("undecided", objection)
     if not cycle or result.kind == "chaotic":
         return result
     # What is left of the cycle may be a second tone, chaos in narrow bands, or correlated noise.
@@ -68,6 +71,27 @@ def _irregular(
     if (once := _once_a_cycle(series, cycle.period, settings)).kind == "stochastic":
         return _periodic(cycle, series)
     return once
+
+
+def _objection(result: Classification, signal: np.ndarray) -> str | None:
+    """Why the samples themselves do not bear out what their smoothed orbit suggests."""
+    if result.kind == "quasiperiodic" and changes_size(signal):
+        return "it oscillates regularly, but its size is still changing"
+    if result.kind != "chaotic":
+        return None
+    ranges = block_ranges(signal)
+    if ranges[-1] > 2 * ranges[-2] > 4 * ranges[:-2].max():
+        return "its errors grow, but so does the series itself"
+    if _wraps_around(signal):
+        return "it wraps around like an angle; classify its sine instead"
+    if len(np.unique(signal[:: len(signal) // 500 | 1])) < MIN_LEVELS:
+        return "it follows a rule, but takes too few distinct values to measure an exponent"
+    return None
+
+
+def _follows_rule(noise: np.ndarray) -> bool:
+    """Whether what looks like white noise can be forecast, as the logistic map's chaos can."""
+    return len(noise) >= 40 and best_forecast(Orbit(standardise(noise)[:, None], 1), 2).gain < 0.5
 
 
 def _once_a_cycle(series: Prepared, period: int, settings: Settings) -> Classification:
@@ -93,18 +117,19 @@ def _has_trend(signal: np.ndarray) -> bool:
     levels = blocks.mean(axis=1)
     moves = np.diff(levels)
     steady = abs(moves.mean()) > moves.std() or (moves > 0).all() or (moves < 0).all()
-    return bool(steady and levels.std() > 0.3)
+    steps = np.diff(signal)
+    return bool((steady and levels.std() > 0.3) or steps.min() >= 0 or steps.max() <= 0)
 
 
 def _is_random_walk(signal: np.ndarray, distances: np.ndarray) -> bool:
-    """Whether the series strays far beside its steps, which are uncorrelated and seldom 0."""
+    """Whether the series strays far beside its steps, which are varied and uncorrelated."""
     if distances[1] > 0.1 or distances[2] > 3 * distances[1]:
         return False
+    if distances[1] * len(signal) > 50:
+        return False
     steps = np.diff(signal)
-    far_straying = distances[1] * len(signal) < 50
-    return (
-        far_straying and np.count_nonzero(steps) > len(steps) / 2 and is_white(steps - steps.mean())
-    )
+    varied = np.median(np.abs(steps - np.median(steps))) > RESOLUTION
+    return bool(varied and is_white(steps - steps.mean()))
 
 
 def _wraps_around(signal: np.ndarray) -> bool:

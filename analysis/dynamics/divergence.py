@@ -7,6 +7,7 @@ import numpy as np
 from analysis.dynamics.embedding import GRID, delay_vectors
 from analysis.dynamics.exponent import choose_embedding
 from analysis.dynamics.neighbours import nearest_neighbours
+from analysis.dynamics.preparation import near_one
 from analysis.dynamics.radial import spread_rows
 from analysis.dynamics.results import Embedding
 from analysis.dynamics.series import check_count, real_series
@@ -24,7 +25,7 @@ def divergence_curve(
     For chaos it rises with a slope near the largest exponent, and then levels off at the size of
     the attractor (Rosenstein, Collins and De Luca 1993). For noise it jumps there at once.
     """
-    values = real_series(series, multivariate=True)
+    values, unit = near_one(real_series(series, multivariate=True))
     embedding = embedding or choose_embedding(values)
     span = embedding.dimension * embedding.delay + embedding.smoothing
     count = min(len(values) - span, max(MAX_STATES, 100 * embedding.delay))
@@ -42,4 +43,4 @@ def divergence_curve(
     )
     floor = max(GRID * states.std(), np.finfo(float).tiny)
     gaps = (np.linalg.norm(states[rows + k] - states[others + k], axis=1) for k in range(steps + 1))
-    return np.array([np.log(np.maximum(gap, floor)).mean() for gap in gaps])
+    return np.array([np.log(np.maximum(gap, floor)).mean() for gap in gaps]) + np.log(unit)

@@ -9,7 +9,7 @@ import numpy as np
 from analysis.dynamics.diagnosis import diagnose
 from analysis.dynamics.embedding import Settings, first_embedding, lag_distances
 from analysis.dynamics.forecasting import best_forecast, thin_orbit
-from analysis.dynamics.preparation import Prepared, prepare, single_signal
+from analysis.dynamics.preparation import Prepared, near_one, prepare, single_signal
 from analysis.dynamics.regimes import exact_regime
 from analysis.dynamics.results import Classification, Embedding, Lyapunov
 from analysis.dynamics.series import check_count, check_dt, real_series
@@ -90,7 +90,7 @@ def _best_embedding(prepared: Prepared, settings: Settings) -> Embedding:
 
 def _columns(series: Any) -> np.ndarray:
     values = real_series(series, multivariate=True)
-    return values.reshape(len(values), -1)
+    return near_one(values.reshape(len(values), -1))[0]
 
 
 def _checked_settings(dimension: Any, delay: Any, theiler: Any, smoothing: Any) -> Settings:

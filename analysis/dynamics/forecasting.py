@@ -77,7 +77,7 @@ def linear_errors(orbit: Orbit) -> tuple[float, float]:
     states, near, far = orbit.trials(order, ahead=orbit.steps // 4)
     errors = left_out_errors(states, np.hstack([near, far]), 0, 0)
     near_error, far_error = typical_size(errors[:, :variables]), typical_size(errors[:, variables:])
-    return near_error / _spread(near), far_error / _spread(far)
+    return (near_error + GRID) / _spread(near), (far_error + GRID) / _spread(far)
 
 
 def _spread(targets: np.ndarray) -> float:

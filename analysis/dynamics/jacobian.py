@@ -49,14 +49,14 @@ def measure_growth(orbit: Orbit, dimension: int, error: float, *, vary: bool) ->
     If the result looks unsteady and the dimension may `vary`, it is the median of three.
     """
     first = _measure(orbit, dimension, error)
-    alike = 0.5 * first.rate < first.free_rate < 3 * first.rate
-    if first.rate <= 0 or (alike and first.model_error < UNSTEADY * first.rate):
+    steady = first.model_error < UNSTEADY * first.rate and first.free_rate < 3 * first.rate
+    if first.rate <= 0 or (steady and first.free_rate > 0.5 * first.rate):
         return first
     variants = (
         [(dimension + 1, error), (dimension + 2, error)] if vary else [(dimension, error / 3)]
     )
     growths = sorted([first, *(_measure(orbit, *v) for v in variants)], key=lambda g: g.rate)
-    middle = growths[(len(growths) - 1) // 2]
+    middle = first if steady else growths[(len(growths) - 1) // 2]
     spread = (growths[-1].rate - growths[0].rate) / 2
     # A map's model often falls into a periodic window, so one chaotic run is enough. A model of a
     # noisy oscillator may be chaotic by accident, so for a flow most runs must be.

@@ -103,12 +103,12 @@ def _fit_patches(
                 found += squares[i] < reach
             ridge[member] = 1e-12
             for k in range(MOST_NEIGHBOURS):
-                i = near[k] if k < found else np.uint32(member)
-                weight = 1 - squares[i] / reach if k < found else np.float32(0)
-                ridge[member] += weight * (RIDGE * squares[i] + floor)
+                other = near[k] if k < found else np.uint32(member)
+                weight = 1 - squares[other] / reach if k < found else np.float32(0)
+                ridge[member] += weight * (RIDGE * squares[other] + floor)
                 for j in range(width):
                     offsets[k, j, member] = np.sqrt(weight) * (
-                        candidates[j, i] - candidates[j, member]
+                        candidates[j, other] - candidates[j, member]
                     )
         _regress(offsets, ridge, moments)
         for member in range(edges[cell + 1] - edges[cell]):
@@ -170,7 +170,7 @@ def _reach(squares: np.ndarray, guess: np.float32) -> np.float32:
             high = guess
         else:
             break
-        guess = np.float32(2 * low if high == 0 else max((low + high) / 2, 1e-12))
+        guess = np.float32(2 * low if high == 0 else (low + high) / 2 + 1e-12)
     return guess
 
 

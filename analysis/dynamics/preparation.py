@@ -1,5 +1,6 @@
 """Bring a series to the form that the tests expect: settled, standardised and free of spikes."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +22,12 @@ class Prepared:
     unit: float
 
 
+def near_one(values: np.ndarray) -> tuple[np.ndarray, float]:
+    """`values` in units of a power of two, so that squares neither overflow nor vanish."""
+    unit = math.ldexp(0.5, math.frexp(max(values.max(), -values.min()))[1])
+    return values / unit, unit
+
+
 def single_signal(values: np.ndarray) -> np.ndarray:
     """One series that repeats or rests only if all of (samples, variables) do."""
     if values.shape[1] == 1:
@@ -28,17 +35,17 @@ def single_signal(values: np.ndarray) -> np.ndarray:
     return standardise(values) @ 0.7 ** np.sqrt(np.arange(values.shape[1]))
 
 
-def prepare(values: np.ndarray, signal: np.ndarray) -> Prepared:
+def prepare(values: np.ndarray, signal: np.ndarray, unit: float = 1.0) -> Prepared:
     """Drop the approach to the attractor and any constant variable, and standardise the rest."""
     start = approach_length(signal)
     settled = signal[start:]
     standard = standardise(settled)
-    unit = float(np.ptp(settled) / max(np.ptp(standard), 1))
     if np.abs(standard).max() > SPIKE:
-        low, high = np.quantile(standard, [0.01, 0.99])
+        low, high = np.quantile(settled, [0.01, 0.99], method="nearest")
         if high > low:
-            clipped = np.clip(standard, 2 * low - high, 2 * high - low)
-            standard, unit = standardise(clipped), unit * float(clipped.std())
+            settled = np.clip(settled, 2 * low - high, 2 * high - low)
+            standard = standardise(settled)
+    unit *= float(np.ptp(settled) / max(np.ptp(standard), 1))
     if values.shape[1] == 1:
         return Prepared(standard[:, None], standard, start, unit)
     columns = standardise(values[start:])

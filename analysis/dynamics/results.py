@@ -113,7 +113,7 @@ class Classification(Readable):
         return {name: getattr(self, name) for name in _COLUMNS}
 
     def __str__(self) -> str:
-        parts = [self.regime or "unusable", *([self.kind] if self.kind else [])]
+        parts: list[str] = [self.regime or "unusable", *([self.kind] if self.kind else [])]
         if self.regime == "periodic":
             parts.append(f"period {self.period}")
         if self.transient:

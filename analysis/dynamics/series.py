@@ -18,17 +18,17 @@ def as_array(values: Any) -> np.ndarray:
     if isinstance(values, str | bytes):
         raise InputError("the series is a piece of text; pass its values as a list or an array")
     if not hasattr(values, "__len__") and not hasattr(values, "__array__"):
-        raise InputError(f"the series is a {type(values).__name__}; pass a list or an array")
+        raise InputError(f"the series has type {type(values).__name__}; pass a list or an array")
     if getattr(values, "ndim", 1) == 1:
         check_length(len(values))
     if isinstance(values, np.ma.MaskedArray):
-        return values.astype(float).filled(np.nan)
+        return np.ma.filled(values.astype(float), np.nan)
     try:
         array = np.asarray(values)
     except ValueError:
         raise InputError("the series has rows of unequal length; give one value a step") from None
     if array.ndim == 0:
-        raise InputError(f"the series is a single {type(values).__name__}; pass a list or an array")
+        raise InputError(f"the series has type {type(values).__name__}; pass a list or an array")
     return array
 
 
@@ -150,5 +150,7 @@ def _as_numbers(array: np.ndarray) -> np.ndarray:
         raise InputError(f"the series holds {what}; pass real numbers")
     try:
         return np.ascontiguousarray(array, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"the series holds text or other non-numbers ({error})") from None
+    except (TypeError, ValueError):
+        odd = next((item for item in array.ravel().tolist() if not _is_numeral(item)), None)
+        what = "text" if isinstance(odd, str | bytes) else "a value"
+        raise InputError(f"the series holds {what} that is not a number: {odd!r:.40}") from None

@@ -27,6 +27,8 @@ def find_rest(series: np.ndarray) -> Settling | None:
     last = series[-(len(series) // BLOCKS) :]
     if np.ptp(series[len(series) // 2 :]) <= floor:
         return Settling(transient_length(series - last[-1], floor), 0.0, "is constant")
+    if absorbed := _absorbed_at(series):
+        return Settling(absorbed, 0.0, "is constant")
     if is_decaying(ranges, floor) and ranges[-1] < 0.2 * np.ptp(series):
         bound = max(ranges[-1], 1e-3 * np.ptp(series))
         return Settling(transient_length(series - last[-1], bound), 0.0, "converges steadily")
@@ -49,6 +51,16 @@ def is_decaying(sizes: np.ndarray, floor: float) -> bool:
     """Whether the last five of `sizes` each shrink, or are down to rounding error."""
     shrinking = (sizes[3:] < DECAY * sizes[2:-1]) | (sizes[3:] <= floor)
     return bool(shrinking.all() and sizes[-1] < 0.25 * sizes.max())
+
+
+def changes_size(series: np.ndarray) -> bool:
+    """Whether an oscillation grows or fades: much, or a little in each of its last five eighths."""
+    ranges = block_ranges(series)
+    steps = np.diff(ranges[3:]) / max(ranges.max(), ROUNDING)
+    middle, late = ranges[2:5].max(), ranges[5:].max()
+    return bool(
+        max(middle, late) > 1.4 * min(middle, late) or (steps > 0.01).all() or (steps < -0.01).all()
+    )
 
 
 def is_white(noise: np.ndarray) -> bool:
@@ -80,6 +92,15 @@ def approach_length(series: np.ndarray) -> int:
     outside = np.flatnonzero((series[:half] < low - margin) | (series[:half] > high + margin))
     edges = np.concatenate([[-1], outside, [len(series)]])
     return int(edges[np.argmax(np.diff(edges) > min(len(series) // 10, 200))]) + 1
+
+
+def _absorbed_at(series: np.ndarray) -> int | None:
+    """Where a last constant run starts, if it is long and far longer than any before it."""
+    if np.ptp(series[-max(len(series) // 10, 16) :]):
+        return None
+    starts = np.flatnonzero(np.diff(series)) + 1
+    longest_before = np.diff(starts, prepend=0).max()
+    return int(starts[-1]) if len(series) - starts[-1] > 10 * longest_before else None
 
 
 def _has_transient(deviations: np.ndarray, bound: float) -> bool:
