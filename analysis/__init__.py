@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from analysis.minority.summary import classify_game as classify_game
     from analysis.minority.summary import summarise_game as summarise_game
     from analysis.reading.table import read_table as read_table
+    from analysis.reporting.build import make_report as make_report
     from analysis.space.clusters import cluster_points as cluster_points
     from analysis.space.regions import find_regions as find_regions
     from analysis.space.sensitivity import sensitivity_indices as sensitivity_indices
@@ -63,6 +64,7 @@ _NAMES = {
     "minority.patterns": ["turn_patterns"],
     "minority.summary": ["classify_game", "summarise_game"],
     "reading.table": ["read_table"],
+    "reporting.build": ["make_report"],
     "space.clusters": ["cluster_points"],
     "space.regions": ["find_regions"],
     "space.sensitivity": ["sensitivity_indices"],

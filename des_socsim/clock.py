@@ -83,11 +83,13 @@ class Clock(simpy.Environment):
     def run_while(self, unfinished: Callable[[], bool], wind_down: Callable[[], None]) -> None:
         """Run until `unfinished()` fails, and stop at the time where `apply` last stopped.
 
-        The first Ctrl-C calls `wind_down`, and is raised when the run ends.
+        After a first Ctrl-C, `wind_down()` may bring that end closer. It is raised there.
         """
-        with self._ctrl_c.deferred(wind_down):
+        with self._ctrl_c.deferred(patient=True):
             while unfinished() or self.peek() <= self._applied:
                 self._heed_ctrl_c()
+                if self._ctrl_c.pressed:
+                    wind_down()
                 if self._applied < self.peek():
                     self._apply_booked()
                 else:

@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 
@@ -10,35 +10,33 @@ class CtrlC:
     """Each further press asks more: first to wind down, then to stop, then to break off."""
 
     def __init__(self) -> None:
+        self.pressed = False
         self.waiting = False  # the run should raise KeyboardInterrupt at its next safe point
         self.forced = False  # it was raised at an arbitrary point
 
     @contextmanager
-    def deferred(self, wind_down: Callable[[], None] | None = None) -> Iterator[None]:
-        """Take over Ctrl-C for a while, unless the program has a handler of its own."""
+    def deferred(self, *, patient: bool = False) -> Iterator[None]:
+        """Take over Ctrl-C for a while, unless the program has a handler of its own.
+
+        A `patient` run may wind down after the first press. Any other should stop.
+        """
         usual = signal.default_int_handler
         in_main_thread = threading.current_thread() is threading.main_thread()
         if not in_main_thread or signal.getsignal(signal.SIGINT) is not usual:
             yield
             return
-        pressed = False
 
         def on_press(*_: object) -> None:
-            nonlocal pressed
             if self.waiting:
                 self.forced = True
                 raise KeyboardInterrupt
-            if wind_down and not pressed:
-                wind_down()
-            else:
-                self.waiting = True
-            pressed = True
+            self.waiting, self.pressed = self.pressed or not patient, True
 
         signal.signal(signal.SIGINT, on_press)
         try:
             yield
         finally:
             signal.signal(signal.SIGINT, usual)
-            self.waiting = False
+            pressed, self.pressed, self.waiting = self.pressed, False, False
         if pressed:
             raise KeyboardInterrupt

@@ -79,8 +79,9 @@ class Trace(Mapping[str, np.ndarray]):
     def __repr__(self) -> str:
         lines = [f"Trace of {self.model}, seed {self.seed}"]
         for name, series in self.series.items():
-            sizes = zip(series.axes, self[name].shape, strict=True)
-            shape = " × ".join(f"{size} {axis}" for axis, size in sizes)
+            *sizes, last = self[name].shape
+            axes = zip(series.axes, (*sizes, series.packed or last), strict=True)
+            shape = " × ".join(f"{size:,} {axis}s" for axis, size in axes)
             lines.append(f"  {name:<20}{series.level:<8}{shape}")
         return "\n".join(lines)
 

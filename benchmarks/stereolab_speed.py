@@ -1,0 +1,85 @@
+"""StereoLab through `run()` against plain SimPy, and how its cost grows with the society."""
+
+import argparse
+import subprocess
+import sys
+import time
+
+import numpy as np
+
+from benchmarks.plain_stereolab import run_plain
+from des_socsim import StereoLab, StereoLabParams
+
+MILLION = """
+import resource, time
+from des_socsim import StereoLab
+start = time.process_time()
+StereoLab({"N": 10**6, "S": 10**6}, seed=0).run(1, progress=False)
+print(time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3)
+"""
+
+
+def grid_points(count, seed):
+    """Uniform points of the paper's grid, in which games can happen."""
+    rng = np.random.default_rng(seed)
+    shares = ("PM", "MT", "MS", "CI", "CR", "FC", "FM", "BF", "BG", "BC", "VG", "VC")
+    for _ in range(count):
+        yield StereoLabParams(
+            **{symbol: rng.integers(11) / 10 for symbol in shares},
+            **{"B": rng.integers(4, 9), "M": rng.integers(2, 11), "FG": rng.integers(1, 11) / 10},
+            **{"TG": rng.integers(1, 11), "TC": rng.integers(1, 11)},
+        )
+
+
+def timed(action, *arguments, **options):
+    start = time.process_time()
+    result = action(*arguments, **options)
+    return time.process_time() - start, result
+
+
+def simulate(params, seed, cycles, record=None):
+    return StereoLab(params, seed=seed, record=record).run(cycles, progress=False)
+
+
+def compare_with_plain_simpy(points, cycles, seed):
+    """Both play the same number of games at each point, one straight after the other."""
+    seconds = {"plain SimPy": 0.0, "macro recording": 0.0, "default recording": 0.0}
+    for number, params in enumerate(grid_points(points, seed)):
+        simulate(params, number, 1)  # load the kernels for this size of mind
+        seconds["plain SimPy"] += timed(run_plain, params, number, cycles)[0]
+        seconds["macro recording"] += timed(simulate, params, number, cycles, "macro")[0]
+        seconds["default recording"] += timed(simulate, params, number, cycles)[0]
+    games = points * cycles * StereoLabParams().games_per_cycle
+    print(f"| {points} grid points × {cycles} cycles | Games a second | ns a game | Ratio |")
+    print("|---|--:|--:|--:|")
+    for name, spent in seconds.items():
+        ratio = seconds["plain SimPy"] / spent
+        print(f"| {name} | {games / spent:,.0f} | {spent / games * 1e9:,.0f} | {ratio:.0f}× |")
+
+
+def measure_growth():
+    print("\n| N = S, other parameters at their defaults | ns an event |\n|--:|--:|")
+    for agents, seeds in ((101, 100), (10_100, 1)):
+        runs = [timed(simulate, {"N": agents, "S": agents}, s, 100, "macro") for s in range(seeds)]
+        kinds = ("game_events", "culture_events", "move_events")
+        events = sum(trace[kind].sum() for _, trace in runs for kind in kinds)
+        print(f"| {agents:,} | {sum(spent for spent, _ in runs) / events * 1e9:.0f} |")
+    if sys.platform == "linux":
+        seconds, megabytes = map(
+            float, subprocess.check_output([sys.executable, "-c", MILLION]).split()
+        )
+        print(f"\nA million agents run a cycle in {seconds:.1f} s and {megabytes:.0f} MB.")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--points", type=int, default=30)
+    parser.add_argument("--cycles", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=2002)
+    options = parser.parse_args()
+    compare_with_plain_simpy(options.points, options.cycles, options.seed)
+    measure_growth()
+
+
+if __name__ == "__main__":
+    main()
