@@ -39,11 +39,14 @@ def judge_irregular(
     if far > DRIFTING and near < 0.5:
         return aperiodic("undecided", "its rhythm or its size changes along the series"), far
     theiler = -(-embedding.theiler * orbit.chains // embedding.delay)
-    if far < PARTLY_REGULAR and separation(orbit, theiler) < TOGETHER:
+    regular = far < min(PARTLY_REGULAR, orbit.steps / 250)  # in few steps, luck forecasts well
+    if regular and separation(orbit, theiler) < TOGETHER:
         return aperiodic("quasiperiodic", "it has no period, but neighbours never separate"), far
     forecast = best_forecast(orbit, settings.dimension)
     forecast = replace(forecast, linear_error=min(forecast.linear_error, near))
     if forecast.gain >= NO_GAIN:
+        if regular and far < 1.5 * near:
+            return _tones(far), far
         short = embedding.smoothing > 1 and orbit.steps < FEW_STEPS
         return _without_rule(forecast, near, far, short=short), far
     if forecast.gain > STRONG_GAIN and orbit.steps > 3 * FEW_STEPS:
@@ -65,8 +68,6 @@ def judge_irregular(
 
 
 def _without_rule(forecast: Forecast, near: float, far: float, *, short: bool) -> Classification:
-    if far < min(PARTLY_REGULAR, 1.5 * near):
-        return _tones(far)
     if far < NEARLY_REGULAR or near < 0.06:
         return aperiodic("undecided", "it is nearly regular, but does not keep its phase")
     if short:

@@ -19,7 +19,7 @@ from des_socsim.compiled import entry
 MIN_CYCLES = 3
 MIN_NOISY_CYCLES = 10  # to tell correlated noise from a wandering phase
 RESOLUTION = 4 * GRID
-MAX_DRIFT = 4  # standard errors
+MAX_DRIFT = 3.5  # standard errors
 MAX_COINCIDENCE = 0.1
 
 

@@ -9,8 +9,8 @@ from analysis.dynamics.radial import FOLDS, left_out_errors, spread_rows
 from analysis.dynamics.results import Embedding
 
 MAX_STEPS = 30_000  # delays; the exponent's sampling error is then far below the model's
-ENOUGH_ROWS = 4000
-MAX_CHAINS = 8
+ENOUGH_ROWS = 4500
+MAX_CHAINS = 12
 DIMENSIONS = (1, 2, 3, 4, 5, 6, 8, 10)
 MAX_COORDINATES = 24
 TRIAL_ROWS = 1000

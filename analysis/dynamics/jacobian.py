@@ -11,7 +11,6 @@ from analysis.dynamics.patches import local_slopes
 from analysis.dynamics.radial import RadialModel, fit_model, spread_rows
 from analysis.dynamics.tangent import free_stretching, shadow_correction, stretching
 
-MAX_CENTRES = 120
 MAX_ROWS = 2400
 BATCHES = 8
 UNSTEADY = 0.15
@@ -95,7 +94,7 @@ def _measure(orbit: Orbit, dimension: int, error: float) -> Growth:
 def _fit(orbit: Orbit, dimension: int, error: float) -> _Fit:
     states, targets = orbit.examples(dimension)
     rows = spread_rows(len(states), MAX_ROWS)
-    centres = min(MAX_CENTRES, 2 * orbit.steps // 3, len(rows) // 6)
+    centres = min(96 + len(rows) // 50, len(rows) // 6, 2 * orbit.steps // 3)
     overlap = max(len(rows) / orbit.steps / 1.5, 1)  # chains repeat much the same information
     model = fit_model(states[rows], targets[rows], centres, error * math.sqrt(overlap))
     forecasts, gradients = model.linearise(states)

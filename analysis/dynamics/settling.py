@@ -35,7 +35,8 @@ def find_rest(series: np.ndarray) -> Settling | None:
     for tail in (series[len(series) // 2 :], series[-max(len(series) // 4, 25) :]):
         level = tail.mean()
         noise, deviations = float(tail.std()), series - level
-        bound = max(SMALL_NOISE * noise, 1.5 * np.abs(tail - level).max())
+        caution = max(60 / len(tail), 1)  # a random walk often lies quiet for a short while
+        bound = max(SMALL_NOISE * caution * noise, 1.5 * np.abs(tail - level).max())
         if noise > 0 and _has_transient(deviations, bound) and is_white(tail - level):
             how = "holds only white noise, small beside its transient,"
             return Settling(noisy_transient(deviations, len(tail)), noise, how)
@@ -69,6 +70,8 @@ def is_white(noise: np.ndarray) -> bool:
     products = np.array([noise[lag:] @ noise[: len(noise) - lag] for lag in range(lags + 1)])
     correlations = products[1:] / products[0]
     statistic = (len(noise) + lags) * correlations @ correlations
+    if correlations[0] > max(3 / len(noise) ** 0.5, 0.05):  # in few samples, lag 1 tells the most
+        return False
     return bool(statistic < lags + 3.1 * (2 * lags) ** 0.5 + 5 or abs(correlations).max() < 0.05)
 
 
