@@ -23,7 +23,8 @@ def bare_loop(cycles: int, seconds: float) -> tuple[int, float]:
     """How many of the study's runs a warm loop makes in about `seconds`, and their exact time."""
     from des_socsim.stereolab.model import StereoLab
 
-    StereoLab(record="macro").run(1)
+    for params in ({}, {"rules": 10, "tag_bits": 8, "fixed_share": 0}):  # two kernel widths
+        StereoLab(params, record="macro").run(1)
     design = Sample(PAPER_SPACE, SEED, "random", MAX_RUNS, 1)
     spent = 0.0
     for run in design.starts():

@@ -5,14 +5,33 @@ Run it again after an interruption, and it continues.
 
 import argparse
 from pathlib import Path
+from statistics import fmean
+
+import pandas as pd
 
 from analysis.figures.space_sheet import study_sheet
 from analysis.figures.style import check_figure_path, save_figure
 from analysis.space.summary import analyse_study
-from des_socsim.explore import climb, climb_winners
+from des_socsim import StereoLab
+from des_socsim.explore import EXTENDED_SPACE, climb, climb_winners
 
 FULL = {"climbs": 100, "steps": 100, "reruns": 10, "cycles": 100}
 QUICK = {"climbs": 12, "steps": 30, "reruns": 3, "cycles": 10}
+KNOCKOUTS = {"as found": {}, "no tag bias": {"game_bias": 0}, "whole ring": {"game_window": 1}}
+
+
+def knock_out(points: pd.DataFrame, cycles: int, seeds: int) -> pd.DataFrame:
+    """Each cluster's mean cooperation once tags, or else places, no longer choose partners."""
+
+    def cooperation(params: dict) -> float:
+        societies = (StereoLab(params, seed=seed, record="macro") for seed in range(seeds))
+        return fmean(society.run(cycles)["cooperation"][-1] for society in societies)
+
+    rows = [
+        {name: cooperation(params | change) for name, change in KNOCKOUTS.items()}
+        for params in points[list(EXTENDED_SPACE)].to_dict("records")
+    ]
+    return pd.DataFrame(rows, points["cluster"]).groupby("cluster").mean()
 
 
 def main() -> None:
@@ -39,6 +58,8 @@ def main() -> None:
     # The paper puts the climbs that reach 1 into five clusters. Short climbs seldom get there.
     found = analyse_study(runs, k=5, at_least=1.0) if args.full else analyse_study(runs)
     print(f"\n{found}")
+    print("\nCooperation with a mechanism taken away")
+    print(knock_out(found.clusters.points, sizes["cycles"], seeds=5).round(2))
     save_figure(study_sheet(found), figure, overwrite=args.overwrite)
 
 

@@ -31,7 +31,7 @@ def compare_with_paper(runs: pd.DataFrame) -> None:
     print(f"cooperation: median {median:.3f}, 90th percentile {top_tenth:.3f}, ", end="")
     print(f"above 0.5 in {(runs['cooperation'] > 0.5).mean():.1%} of runs")
     for name, (conditions, count, share) in PAPERS_REGIONS.items():
-        is_high = runs.query(conditions)["cooperation"] > top_tenth
+        is_high = runs.query(conditions)["cooperation"] >= top_tenth
         print(
             f"the paper's region {name}: {len(is_high)} points, {is_high.mean():.0%} in the top "
             f"tenth (the paper: {count} of 10,000 points, {share:.0%})"

@@ -90,7 +90,7 @@ class Simulation:
         return dict(zip(self.about.outcomes, self.about.measure(trace), strict=True))
 
     def compile(self) -> None:
-        """Fill the kernel cache, so that no worker has to compile."""
+        """Fill the kernel cache, so that workers compile only what an unusual point needs."""
         Simulation(self.name, 1)({}, 0)
 
     def complete(self, space: Space) -> Space:
