@@ -1,7 +1,7 @@
 """Satisfaction tests, and how confidence rises and falls (Hales 2002, §2.1.4)."""
 
 from des_socsim.compiled import kernel
-from des_socsim.stereolab.lanes import Lanes, load, store, where
+from des_socsim.stereolab.lanes import Lanes, load, opaque, where
 from des_socsim.stereolab.state import Record
 
 
@@ -12,12 +12,13 @@ def earn(mind: Record, payoff: float) -> None:
 
 
 @kernel
-def take_satisfaction_test(mind: Record, params: Record) -> int:
-    """1 if the mean payoff since the last test reaches the threshold. All confidences follow."""
+def take_satisfaction_test(mind: Record, params: Record) -> tuple[int, Lanes]:
+    """1 if the mean payoff since the last test reaches the threshold, and the new confidences."""
     satisfied = int(mind.payoff_since_test >= params.enough * mind.games_since_test)
     mind.payoff_since_test = mind.games_since_test = 0
-    store(mind.confidence, _adjusted(load(mind.confidence), satisfied, params))
-    return satisfied
+    before = load(mind.confidence)
+    higher, lower = _adjusted(before, 1, params), _adjusted(before, 0, params)
+    return satisfied, where(opaque(-satisfied), higher, lower)
 
 
 @kernel

@@ -77,8 +77,9 @@ def game_event(
         note_payoff(mind, tally, own, payoff)
         if params.always_tests or uniform(dice) < params.test_probability:
             tally.tests += 1
-            tally.satisfied += take_satisfaction_test(mind, params)
-            mutate(society, agent, params, luck)
+            satisfied, confidence = take_satisfaction_test(mind, params)
+            tally.satisfied += satisfied
+            mutate(society, agent, confidence, params, luck)
 
 
 @kernel

@@ -164,7 +164,8 @@ def gather(code: _Code, array: Any, positions: Any) -> Any:
 def gather_halves(code: _Code, array: Any, positions: Any) -> Any:
     """The low and high halves of `array[positions]`, for an array of 64-bit words."""
     size = 2 * code.lanes.width
-    pairs = code.build.bitcast(_gathered(code, array, positions, _I64), ir.VectorType(_I32, size))
+    words = _gathered(code, array, positions, ir.DoubleType())  # doubles load in fewer steps
+    pairs = code.build.bitcast(words, ir.VectorType(_I32, size))
     picks = (code.vector(_I32)([_I32(i) for i in range(first, size, 2)]) for first in (0, 1))
     fields = [code.build.shuffle_vector(pairs, pairs, pick) for pick in picks]
     return code.context.make_tuple(code.build, code.result, fields)
@@ -242,7 +243,7 @@ def wide_product(code: _Code, one: Any, other: Any) -> Any:
 
 @_operation(lambda number: types.int64)
 def opaque(code: _Code, number: Any) -> Any:
-    """The same integer, hidden from LLVM, which then neither unrolls its loop nor delays it."""
+    """The same integer, hidden from LLVM, so that it makes no branch or unrolled loop of it."""
     number = code.context.cast(code.build, number, code.given[0], types.int64)
     return _hidden(code.build, number)
 

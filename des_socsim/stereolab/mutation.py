@@ -28,11 +28,10 @@ def draw_luck(params: Record, dice: Dice) -> Luck:
     """Each tag bit, pattern digit, p and q changes with probability MT; p and q by up to MS."""
     odds, size = params.mutation_odds, params.mutation_size
     heads = random_bits(dice) >> 16
-    digits, digits_left = heads & 0, params.tag_bits
-    while digits_left:
-        digits = digits + digits
-        digits = where(chances(dice, odds), digits + 1, digits)
-        digits_left = opaque(digits_left - 1)
+    digits, digit = heads & 0, 1 << params.tag_bits - 1
+    while digit:
+        digits = where(chances(dice, odds), digits | digit, digits)
+        digit = opaque(digit >> 1)
     hits = chances(dice, odds)  # tag bits and rules have different lanes, so they share this draw
     return Luck(
         digits=digits,
@@ -48,10 +47,12 @@ def draw_luck(params: Record, dice: Dice) -> Luck:
 
 
 @kernel
-def mutate(society: Society, agent: int, params: Record, luck: Luck) -> None:
-    """Expose each meme with probability 1 - confidence. One that changes gets a new confidence."""
+def mutate(society: Society, agent: int, confidence: Lanes, params: Record, luck: Luck) -> None:
+    """Expose each meme with probability 1 - confidence. One that changes gets a new confidence.
+
+    `confidence` is that after the satisfaction test, and is stored here.
+    """
     mind = society.minds[agent]
-    confidence = load(mind.confidence)
     exposed = luck.doubt >= confidence
     flipped = exposed & params.bit_lanes & luck.bit_flips
     flip_tag_bits(society, agent, flipped, params)
@@ -81,7 +82,7 @@ def _mutate_patterns(mind: Record, exposed: Mask, params: Record, luck: Luck) ->
     while rule < params.rules - 1:
         rule = opaque(rule + 1)
         repeats = (old == lane(new, rule)) & ~changed | (new == lane(new, rule)) & changed
-        changed = changed if repeats else changed | exposed & 1 << rule
+        changed |= opaque(int(repeats == 0)) << rule & exposed
     store(mind.patterns, where(changed, new, old))
     return changed
 

@@ -85,13 +85,16 @@ def _judge(society: Society, agent: int, search: Record, candidates: Lanes) -> t
 @kernel
 def _survey(society: Society, agent: int, search: Record, like: Lanes) -> tuple[Mask, Mask]:
     """Whether the window holds anyone at all, and anyone similar."""
+    rows = _pool_rows(society, agent, search)
+    # The lanes run down a territory's seats, or along all agents.
+    passes, length = (search.columns, rows) if search.seated else (1, search.columns)
     anyone = 0
-    for row in range(_pool_rows(society, agent, search)):
-        for first in range(0, search.columns, width(like)):
+    for column in range(passes):
+        for first in range(0, length, width(like)):
             candidates = lane_numbers(like) + first
-            candidates = where(candidates < search.columns, candidates, 0)
+            candidates = where(candidates < length, candidates, 0)
             if search.seated:
-                candidates = _seated_at(society, agent, search, (like & 0) + row, candidates)
+                candidates = _seated_at(society, agent, search, candidates, (like & 0) + column)
             near, similar = _judge(society, agent, search, candidates)
             anyone |= near
             if similar:
