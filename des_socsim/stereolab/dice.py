@@ -10,6 +10,7 @@ from des_socsim.stereolab.lanes import (
     Lanes,
     Mask,
     as_floats,
+    as_int,
     lane_numbers,
     multiplier_powers,
     scaled_to,
@@ -39,7 +40,7 @@ def uniform(dice: Dice) -> float:
 @kernel
 def below(dice: Dice, size: int) -> int:
     """A whole number from 0 to `size` - 1."""
-    return np.int64(np.uint32(wide_product(_word(dice), np.uint64(size))[0]))
+    return as_int(np.uint32(wide_product(_word(dice), np.uint64(size))[0]))
 
 
 @kernel

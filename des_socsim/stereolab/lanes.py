@@ -9,6 +9,7 @@ import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -16,6 +17,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 Lanes: TypeAlias = Any
 Mask: TypeAlias = int
+as_int: Any = np.int64  # in a kernel, int() would leave an unsigned number unsigned
 
 MULTIPLIER = 0x915F77F5  # of the congruential generators in dice.py
 

@@ -5,13 +5,12 @@ narrow window, or else all agents. Those outside the window are ignored. That is
 from the window, but needs no sorted list of agents, which every move would have to repair.
 """
 
-import numpy as np
-
 from des_socsim.compiled import kernel
 from des_socsim.stereolab.dice import Dice, picks
 from des_socsim.stereolab.lanes import (
     Lanes,
     Mask,
+    as_int,
     count_bits,
     first_lane,
     gather,
@@ -41,7 +40,7 @@ def choose_partner(society: Society, agent: int, search: Record, dice: Dice) -> 
         # When all are refused, the first of them is as random as the one that is forced.
         chosen = near if refusals < 0 else similar
         if chosen:
-            return np.int64(lane(candidates, first_lane(chosen)))
+            return as_int(lane(candidates, first_lane(chosen)))
         undrawn -= width(candidates)
         if -width(candidates) < undrawn <= 0:  # looking at everyone is now the cheaper way
             near, similar = _survey(society, agent, search, candidates)
@@ -56,9 +55,7 @@ def _pool_rows(society: Society, agent: int, search: Record) -> int:
     if not search.seated:
         return 1
     ring = society.ring
-    return (
-        np.int64(ring.headcount[ring.territories[agent]]) if search.radius == 0 else ring.crowd[0]
-    )
+    return as_int(ring.headcount[ring.territories[agent]]) if search.radius == 0 else ring.crowd[0]
 
 
 @kernel
