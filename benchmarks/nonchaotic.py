@@ -148,10 +148,6 @@ TUNING = {
     "chirp": Case(
         "undecided", lambda n, rng: sin(arange(n) * (0.2 + rng.uniform(0.1, 0.3) * arange(n) / n)),
         hard=True),
-}
-
-# Chosen before the classifier was written, and first run when its settings were final.
-HELD_OUT = {
     "Ricker, stable": Case(
         "fixed", lambda n, rng: orbit(lambda x: [6 * x * np.exp(-x)], [rng.random()], n, rng), 1),
     "noisy growth curve": Case(
@@ -174,5 +170,34 @@ HELD_OUT = {
     "threshold autoregression": Case("stochastic", lambda n, rng: orbit(
         lambda x: [0.6 * x + 1 if x < 0 else -0.5 * x - 0.5], [0], n, rng, 0.5)),
     "heavy-tailed noise": Case("stochastic", lambda n, rng: rng.standard_t(2, n)),
+}
+
+# Kept out of all tuning, and first run when the classifier's settings were final.
+HELD_OUT = {
+    "stable focus": Case("fixed", lambda n, rng: orbit(
+        lambda x, y: (1.95 * x * (1 - y), x), [rng.uniform(0.1, 0.4), 0.2], n, rng), 1),
+    "noisy cooling": Case("fixed", lambda n, rng: 20 + 60 * decay(n, rng) + white(n, rng), 1),
+    "Ricker, period 4": Case("periodic", lambda n, rng: orbit(
+        lambda x: [x * np.exp(2.6 * (1 - x))], [rng.random()], n, rng), 4),
+    "noisy week": Case("periodic", lambda n, rng: rng.poisson(
+        np.resize([200, 210, 205, 220, 260, 120, 80], n)), 7),
+    "noisy square wave": Case(
+        "periodic", lambda n, rng: (arange(n) % 30 < 11) + 0.1 * white(n, rng), 30),
+    "Selkov cycle": Case("quasiperiodic", oscillator(
+        lambda x, y: (0.08 * y + x * x * y - x, 0.6 - 0.08 * y - x * x * y), [1, 1], 0.2)),
+    "pendulum": Case(
+        "quasiperiodic", oscillator(lambda x, v: (v, -sin(x)), [2.5, 0], 0.08, every=4)),
+    "product of tones": Case(
+        "quasiperiodic", lambda n, rng: (2 + random_tones(1)(n, rng)) * sines(9 * pi)(n, rng)),
+    "ARMA": Case(
+        "stochastic", lambda n, rng: np.convolve(ar1(n + 2, rng), [1, -0.4, 0.6], "valid")),
+    "seasonal autoregression": Case("stochastic", autoregressive(0.2, 0, 0, 0.6)),
+    "rectified AR(2)": Case("stochastic", lambda n, rng: np.maximum(
+        autoregressive(1.2, -0.5)(n, rng), -0.5)),
+    "exponential noise": Case("stochastic", lambda n, rng: rng.exponential(size=n)),
+    "bilinear noise": Case(
+        "stochastic", lambda n, rng: (e := white(n + 1, rng))[1:] * (1 + e[:-1])),
+    "kicked stable map": Case("stochastic", lambda n, rng: orbit(
+        lambda x: [1.5 * sin(x)], [0], n, rng, 0.5)),
 }
 # fmt: on

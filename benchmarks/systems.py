@@ -156,10 +156,6 @@ TUNING = {
                  (-10, 0, 37), 2.03, 0.015, 2),
     "Ueda": flow(lambda x, v, t: (v, -(x**3) - 0.05 * v + 7.5 * sin(t), 1),
                  (2.5, 0, 0), 0.103, 0.1, 2),
-}
-
-# Chosen before the estimator was written, and first run when its settings were final.
-HELD_OUT = {
     "Burgers": System(lambda x, y: (0.75 * x - y * y, 1.75 * y + x * y), (-0.1, 0.1), 0.121),
     "cusp": System(lambda x: [1 - 1.99 * sqrt(magnitude(x))], (0.3,), 0.603),
     "pinchers": System(lambda x: [magnitude(tanh(2 * (x - 0.5)))], (0.1,), 0.468),
@@ -181,6 +177,30 @@ HELD_OUT = {
     "driven pendulum": flow(lambda v, x, t: (-0.5 * v - sin(x) + 1.5 * cos(2 / 3 * t), v, 1),
                             (0, 0.2, 0), 0.113, 0.2),
     "forced Brusselator": flow(forced_brusselator, (0.3, 2, 0), 0.0130, 0.2),
+}
+
+# Kept out of all tuning, and first run when the estimator's settings were final.
+HELD_OUT = {
+    "odd cubic": System(lambda x: [2.55 * x * (1 - x * x)], (0.3,), 0.144),
+    "Allee": System(lambda x: [6.4 * x * x * (1 - x)], (0.6,), 0.553),
+    "Hassell": System(lambda x: [100 * x / (1 + x) ** 8], (0.3,), 0.425),
+    "tent 1.7": System(lambda x: [1 - 1.7 * magnitude(x)], (0.3,), 0.5306),
+    "Kawakami": System(lambda x, y: (y - 0.1 * x, x * x - 1.6), (0.1, 0.1), 0.164),
+    "sine Hénon": System(lambda x, y: (3.3 * sin(x) - 0.2 * y, x), (1, 1), 0.607),
+    "two-lag Ricker": System(lambda x, y: (x * exp(3.3 - x - 0.1 * y), x), (1, 1), 0.371),
+    "Sprott B": flow(lambda x, y, z: (y * z, x - y, 1 - x * y), (0.5, 0.1, 0.1), 0.21, 0.13),
+    "Sprott H": flow(lambda x, y, z: (z * z - y, x + 0.5 * y, x - z),
+                     (0.05, 0.05, 0.05), 0.117, 0.15),
+    "Sprott P": flow(lambda x, y, z: (2.7 * y + z, y * y - x, x + y),
+                     (0.05, 0.05, 0.05), 0.0874, 0.1),
+    "Lü": flow(lambda x, y, z: (36 * (y - x), 20 * y - x * z, x * y - 3 * z),
+               (1, 1, 20), 1.33, 0.015, 2),
+    "Genesio–Tesi": flow(lambda x, y, z: (y, z, x * x - x - 1.1 * y - 0.44 * z),
+                         (0.1, 0.1, 0.1), 0.103, 0.15),
+    "Rikitake": flow(lambda x, y, z: (y * z - 2 * x, (z - 5) * x - 2 * y, 1 - x * y),
+                     (1, 0, 4), 0.126, 0.08, 2),
+    "Ueda–Akamatsu": flow(lambda x, y, t: (y, 17 * cos(4 * t) - x**3 - (x * x - 1) * y / 5, 1),
+                          (1.3, 0, 0), 0.335, 0.04),
 }
 # fmt: on
 

@@ -18,7 +18,7 @@ PARTLY_REGULAR = 0.7
 DRIFTING = 3.0  # above this the series' own rule must be changing
 # Nonlinear over linear forecast errors, one delay ahead
 STRONG_GAIN = 0.6
-CLEAR_GAIN = 0.8
+CLEAR_GAIN = 0.72
 NO_GAIN = 0.85
 # How many times further apart neighbours get
 TOGETHER = 1.6
@@ -58,7 +58,8 @@ def judge_irregular(
     # One copy more than forecasts need keeps the model's derivatives on the attractor.
     dimension = settings.dimension or forecast.dimension + 1
     growth = measure_growth(orbit, dimension, forecast.error, vary=not settings.dimension)
-    if growth.rate < -2 * growth.sampling_error and far > NEARLY_REGULAR:
+    lowest = min(growth.rate, growth.smooth_rate) if forecast.gain > STRONG_GAIN else growth.rate
+    if lowest < -2 * growth.sampling_error and far > NEARLY_REGULAR:
         return aperiodic("stochastic", "it has a nonlinear rule, but a stable one, and noise"), far
     if growth.rate < 1.5 * growth.sampling_error or growth.rate * orbit.steps < MIN_FOLDINGS:
         return aperiodic("undecided", "it has a nonlinear rule, but no clear growth of errors"), far
@@ -113,9 +114,9 @@ def _chaotic(
 
 def _standard_error(orbit: Orbit, forecast: Forecast, growth: Growth) -> float:
     """The weights give the best interval score on the benchmark's tuning systems."""
-    sampling = math.hypot(0.6 * growth.sampling_error, 0.7 * math.sqrt(growth.rate / orbit.steps))
-    bias = growth.rate * math.hypot(0.015, 0.6 * forecast.error)
-    return math.hypot(sampling, bias, growth.model_error)
+    sampling = math.hypot(0.75 * growth.sampling_error, 0.55 * math.sqrt(growth.rate / orbit.steps))
+    bias = growth.rate * math.hypot(0.015, 0.7 * forecast.error)
+    return math.hypot(sampling, bias, 2 * growth.model_error)
 
 
 def _tones(far: float) -> Classification:

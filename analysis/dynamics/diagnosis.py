@@ -8,14 +8,13 @@ from analysis.dynamics.chaos import judge_irregular
 from analysis.dynamics.cycles import RESOLUTION, Cycle, find_cycle
 from analysis.dynamics.embedding import Settings, first_embedding, lag_distances, standardise
 from analysis.dynamics.forecasting import MAX_STEPS, Orbit, best_forecast, thin_orbit
+from analysis.dynamics.lookalikes import has_trend, is_random_walk, objection
 from analysis.dynamics.preparation import Prepared, near_one, prepare, single_signal, without_skew
 from analysis.dynamics.results import Classification, Embedding, aperiodic
-from analysis.dynamics.settling import block_ranges, changes_size, find_rest, is_white
+from analysis.dynamics.settling import find_rest
 
 MIN_LENGTH = 24
 MIN_STEPS = 30  # delays, or about six oscillations
-MIN_LEVELS = 8
-TREND_BLOCKS = 12
 
 
 def diagnose(values: np.ndarray, settings: Settings) -> Classification:
@@ -33,9 +32,9 @@ def diagnose(values: np.ndarray, settings: Settings) -> Classification:
     cycle = find_cycle(series.signal, distances)
     if cycle and cycle.exact:
         return _periodic(cycle, series)
-    if _has_trend(series.signal):
+    if has_trend(series.signal):
         return aperiodic("undecided", "it has a trend; remove that, or classify its differences")
-    if _is_random_walk(series.signal, distances):
+    if is_random_walk(series.signal, distances):
         return aperiodic("stochastic", "its steps are white noise, as in a random walk")
     result = _irregular(series, distances, cycle, settings)
     if series.start and result.regime == "aperiodic" and result.kind != "undecided":
@@ -61,8 +60,8 @@ def _irregular(
         rival = thin_orbit(unskewed.columns, embedding)
         orbit = min(orbit, rival, key=lambda one: best_forecast(one, settings.dimension).error)
     result, far = judge_irregular(orbit, embedding, settings)
-    if objection := _objection(result, series.signal):
-        return aperiodic("undecided", objection)
+    if doubt := objection(result, series.signal):
+        return aperiodic("undecided", doubt)
     if not cycle or result.kind == "chaotic":
         return result
     # What is left of the cycle may be a second tone, chaos in narrow bands, or correlated noise.
@@ -71,22 +70,6 @@ def _irregular(
     if (once := _once_a_cycle(series, cycle.period, settings)).kind == "stochastic":
         return _periodic(cycle, series)
     return once
-
-
-def _objection(result: Classification, signal: np.ndarray) -> str | None:
-    """Why the samples themselves do not bear out what their smoothed orbit suggests."""
-    if result.kind == "quasiperiodic" and changes_size(signal):
-        return "it oscillates regularly, but its size is still changing"
-    if result.kind != "chaotic":
-        return None
-    ranges = block_ranges(signal)
-    if ranges[-1] > 2 * ranges[-2] > 4 * ranges[:-2].max():
-        return "its errors grow, but so does the series itself"
-    if _wraps_around(signal):
-        return "it wraps around like an angle; classify its sine instead"
-    if len(np.unique(signal[:: len(signal) // 500 | 1])) < MIN_LEVELS:
-        return "it follows a rule, but takes too few distinct values to measure an exponent"
-    return None
 
 
 def _follows_rule(noise: np.ndarray) -> bool:
@@ -109,31 +92,3 @@ def _periodic(cycle: Cycle, series: Prepared) -> Classification:
     evidence = f"from sample {transient:,} on it {cycle.settling.how} every {cycle.period} samples"
     noise = cycle.settling.noise * series.unit
     return Classification("periodic", evidence, cycle.period, transient, noise=noise)
-
-
-def _has_trend(signal: np.ndarray) -> bool:
-    """Whether the level moves one way, more steadily than a random walk's does."""
-    blocks = signal[len(signal) % TREND_BLOCKS :].reshape(TREND_BLOCKS, -1)
-    levels = blocks.mean(axis=1)
-    moves = np.diff(levels)
-    steady = abs(moves.mean()) > moves.std() or (moves > 0).all() or (moves < 0).all()
-    steps = np.diff(signal)
-    return bool((steady and levels.std() > 0.3) or steps.min() >= 0 or steps.max() <= 0)
-
-
-def _is_random_walk(signal: np.ndarray, distances: np.ndarray) -> bool:
-    """Whether the series strays far beside its steps, which are varied and uncorrelated."""
-    if distances[1] > 0.1 or distances[2] > 3 * distances[1]:
-        return False
-    if distances[1] * len(signal) > 50:
-        return False
-    steps = np.diff(signal)
-    varied = np.median(np.abs(steps - np.median(steps))) > RESOLUTION
-    return bool(varied and is_white(steps - steps.mean()))
-
-
-def _wraps_around(signal: np.ndarray) -> bool:
-    """Whether the series advances evenly and jumps back by its range, which mimics stretching."""
-    turns = np.diff(signal[-1000:]) / np.ptp(signal[-1000:])
-    one_way = (turns.max() > 0.6) != (turns.min() < -0.6)
-    return bool(one_way and abs(np.exp(2j * np.pi * turns).mean()) > 0.8)

@@ -21,7 +21,7 @@ class Settings:
 
 
 def standardise(series: np.ndarray) -> np.ndarray:
-    """Columns with mean 0 and deviation 1.
+    """Columns with mean 0 and deviation 1, turned so that they start above the mean.
 
     Rounding to a fine grid removes the last bits, in which a change of units would show.
     """
@@ -30,7 +30,9 @@ def standardise(series: np.ndarray) -> np.ndarray:
     scaled -= scaled.mean(axis=0)
     spread = np.sqrt(np.einsum("i...,i...->...", scaled, scaled) / len(scaled))
     scaled /= np.where(spread > 0, spread, 1) * GRID
-    return np.rint(scaled, out=scaled) * GRID
+    np.rint(scaled, out=scaled)
+    first = np.take_along_axis(scaled, (scaled != 0).argmax(axis=0, keepdims=True), axis=0)
+    return np.multiply(scaled, np.copysign(GRID, first), out=scaled)
 
 
 def lag_distances(series: np.ndarray) -> np.ndarray:

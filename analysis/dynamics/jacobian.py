@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from analysis.dynamics.radial import RadialModel, fit_model, spread_rows
 from analysis.dynamics.tangent import free_stretching, shadow_correction, stretching
 
 MAX_ROWS = 2400
+JITTER = 0.003
 BATCHES = 8
 UNSTEADY = 0.15
 FAINT_NOISE = 0.003
@@ -96,9 +98,17 @@ def _fit(orbit: Orbit, dimension: int, error: float) -> _Fit:
     rows = spread_rows(len(states), MAX_ROWS)
     centres = min(96 + len(rows) // 50, len(rows) // 6, 2 * orbit.steps // 3)
     overlap = max(len(rows) / orbit.steps / 1.5, 1)  # chains repeat much the same information
-    model = fit_model(states[rows], targets[rows], centres, error * math.sqrt(overlap))
+    # Clean states say nothing of slopes across the attractor, which could then take any size and
+    # outgrow the true exponent. Shaking the states a little pulls those slopes to 0.
+    shaken = states[rows] + JITTER * _shakes(states.shape[1])[: len(rows)]
+    model = fit_model(shaken, targets[rows], centres, error * math.sqrt(overlap))
     forecasts, gradients = model.linearise(states)
     return _Fit(model, states, targets - forecasts, gradients)
+
+
+@cache
+def _shakes(coordinates: int) -> np.ndarray:
+    return np.random.default_rng(0).standard_normal((MAX_ROWS, coordinates))
 
 
 def _patched(fit: _Fit, blur: float) -> np.ndarray:
@@ -152,8 +162,9 @@ def _without_outliers(orbit: Orbit, fit: _Fit) -> Orbit | None:
 
 
 def _free_rate(fit: _Fit) -> float:
+    """The runs are short, since in long ones a model finds traps that the system does not have."""
     model = fit.model
-    starts = fit.states[spread_rows(len(fit.states), 5)]
+    starts = fit.states[spread_rows(len(fit.states), 24)]
     centres, weights = model.centres.T.copy(), model.weights.T.copy()
-    growth = free_stretching(starts, model.scale, centres, weights, 250)
-    return float(np.median(np.nan_to_num(growth[:, 20:].mean(axis=1), nan=0)))
+    growth = free_stretching(starts, model.scale, centres, weights, 40)
+    return float(np.nan_to_num(growth[:, 8:]).mean())

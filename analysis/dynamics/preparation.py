@@ -8,7 +8,7 @@ import numpy as np
 from analysis.dynamics.embedding import GRID, standardise
 from analysis.dynamics.settling import approach_length
 
-SPIKE = 8  # standard deviations
+SPIKE = 5  # standard deviations
 SKEWED = 0.7
 
 
@@ -41,16 +41,27 @@ def prepare(values: np.ndarray, signal: np.ndarray, unit: float = 1.0) -> Prepar
     settled = signal[start:]
     standard = standardise(settled)
     if np.abs(standard).max() > SPIKE:
-        low, high = np.quantile(settled, [0.01, 0.99], method="nearest")
-        if high > low:
-            settled = np.clip(settled, 2 * low - high, 2 * high - low)
-            standard = standardise(settled)
+        settled = _without_spikes(settled)
+        standard = standardise(settled)
     unit *= float(np.ptp(settled) / max(np.ptp(standard), 1))
     if values.shape[1] == 1:
         return Prepared(standard[:, None], standard, start, unit)
     columns = standardise(values[start:])
     varying = columns.any(axis=0)
     return Prepared(columns[:, varying] if varying.any() else columns, standard, start, unit)
+
+
+def _without_spikes(signal: np.ndarray) -> np.ndarray:
+    """Lone samples far outside the usual range are bridged, and longer excursions are clipped."""
+    low, high = np.quantile(signal, [0.01, 0.99], method="nearest")
+    if low == high:
+        return signal
+    beyond = np.maximum(low - signal, signal - high)
+    far = beyond[1:-1] > 0.6 * (high - low)
+    lone = 1 + np.flatnonzero(far & (beyond[:-2] <= 0) & (beyond[2:] <= 0))
+    mended = np.clip(signal, 2 * low - high, 2 * high - low)
+    mended[lone] = (mended[lone - 1] + mended[lone + 1]) / 2
+    return mended
 
 
 def without_skew(series: Prepared) -> Prepared | None:

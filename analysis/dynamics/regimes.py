@@ -13,6 +13,7 @@ from analysis.dynamics.itinerancy import are_itinerant
 from analysis.dynamics.repetition import find_repetitions
 from analysis.dynamics.results import Classification, Classifications, aperiodic
 from analysis.dynamics.series import MIN_SAMPLES, as_array, check_length, checked_samples
+from analysis.dynamics.settling import ROUNDING
 from des_socsim.errors import InputError
 
 CHUNK_BYTES = 2**23  # rows are tested in chunks, which bounds every copy
@@ -48,7 +49,21 @@ def exact_regime(values: np.ndarray) -> Classification | None:
     found = find_repetitions(values.T)
     if not found.period.all():
         return None
-    return _repeating(int(np.lcm.reduce(found.period)), int(found.transient.max()))
+    periods = _without_rounding_cycles(values.T, found.period)
+    return _repeating(int(np.lcm.reduce(periods)), int(found.transient.max()))
+
+
+def _without_rounding_cycles(table: np.ndarray, periods: np.ndarray) -> np.ndarray:
+    """The periods of rows of floats, where cycles in the last few bits do not count."""
+    for row in np.flatnonzero(periods > 1):
+        cycle = table[row, -periods[row] :]
+        tolerance = ROUNDING * np.abs(cycle).max()
+        shifts = np.arange(1, len(cycle))
+        for shift in shifts[len(cycle) % shifts == 0]:
+            if np.abs(cycle[shift:] / 2 - cycle[:-shift] / 2).max() <= tolerance:
+                periods[row] = shift
+                break
+    return periods
 
 
 def _is_list_of_series(series: Any) -> bool:
@@ -113,7 +128,9 @@ def _classify_checked(table: np.ndarray, symbolic: bool | None) -> list[Classifi
     """A result for each row of a table of finite numbers."""
     found = find_repetitions(table)
     irregular = np.flatnonzero(found.period == 0)
-    results = list(map(_repeating, found.period.tolist(), found.transient.tolist()))
+    inexact = table.dtype == np.float64 and not symbolic
+    periods = _without_rounding_cycles(table, found.period) if inexact else found.period
+    results = list(map(_repeating, periods.tolist(), found.transient.tolist()))
     if not len(irregular):
         return results
     rows = table if len(irregular) == len(table) else table[irregular]

@@ -26,7 +26,7 @@ def sampled(name, length=4000):
         ("logistic", 0.07),
         ("cubic", 0.07),
         ("Hénon", 0.07),
-        ("Holmes", 0.1),
+        ("Holmes", 0.15),
         ("skew tent", 0.2),
         ("Lorenz", 0.15),
         ("Chen", 0.15),

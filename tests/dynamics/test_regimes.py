@@ -107,6 +107,12 @@ def test_exponential_growth_is_not_chaos(foldings):
     assert classify_series(growth * np.sin(np.arange(1000))).kind != "chaotic"
 
 
+def test_a_cycle_in_the_last_bits_does_not_count():
+    after = np.nextafter(0.3, 1)
+    assert classify_series([0.3, after] * 50).regime == "fixed"
+    assert classify_series([0.3, 0.8, after, 0.8] * 50).period == 2
+
+
 def test_a_jittery_angle_is_not_chaotic():
     angle = np.random.default_rng(0).normal(0.1, 0.01, 2000).cumsum() % 1
     assert classify_series(angle).kind != "chaotic"
