@@ -5,7 +5,6 @@ import re
 import resource
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ from sklearn import datasets
 from analysis.space.regions import find_regions
 from analysis.space.roles import is_numeric
 from analysis.space.tree import fit_tree
+from benchmarks.timing import timed
 
 Data = tuple[pd.DataFrame, np.ndarray]
 
@@ -63,9 +63,7 @@ def j48(data: Data, is_training: np.ndarray, jar: Path) -> tuple[float, int, flo
 
 def ours(data: Data, is_training: np.ndarray) -> tuple[float, int, float]:
     table, labels = data
-    start = time.perf_counter()
-    tree = fit_tree(table[is_training], labels[is_training])
-    seconds = time.perf_counter() - start
+    seconds, tree = timed(fit_tree, table[is_training], labels[is_training])
     right = tree.predict(table[~is_training]) == labels[~is_training]
     return right.mean(), len(tree.leaves), seconds
 
@@ -94,9 +92,7 @@ def scale(rows: int) -> None:
         "fit_tree": lambda: fit_tree(table, labels),
         "find_regions": lambda: find_regions(runs),
     }.items():
-        start = time.perf_counter()
-        call()
-        seconds = time.perf_counter() - start
+        seconds = timed(call)[0]
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         print(f"| {name} | {rows:,} | {seconds:.1f} | {peak:.0f} |")
 

@@ -2,12 +2,11 @@
 
 import argparse
 import tempfile
-import time
-import tracemalloc
 from pathlib import Path
 
 from analysis.minority.summary import classify_game
 from benchmarks.minority_numpy import NumpyGame
+from benchmarks.timing import peak_bytes, seconds, timed
 from des_socsim.minority.model import MinorityGame
 from des_socsim.minority.parameters import MinorityParams
 
@@ -19,12 +18,6 @@ CASES = (
     ({"hidden": 3}, 50),
     ({"hidden": 20}, 10),
 )
-
-
-def seconds(action, *arguments):
-    start = time.process_time()
-    action(*arguments)
-    return time.process_time() - start
 
 
 def simulate(params, turns):
@@ -47,12 +40,8 @@ def compare_with_numpy(repeats):
 
 
 def measure_classifying(turns):
-    simulating = seconds(simulate, {}, turns)
-    tracemalloc.start()
-    trace = simulate({}, turns)
-    classify_game(trace)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    simulating, trace = timed(simulate, {}, turns)
+    peak = peak_bytes(lambda: classify_game(simulate({}, turns)))
     classifying = seconds(classify_game, trace)
     with tempfile.TemporaryDirectory() as folder:
         trace.save(path := Path(folder, "trace.npz"))

@@ -1,27 +1,17 @@
 """What networks cost beside the simulation, and how that grows: `python -m benchmarks.networks`."""
 
-import time
 from functools import partial
 
 from analysis.groups.lives import group_lives
 from analysis.groups.measures import group_measures
 from analysis.groups.networks import agent_network, flow_network, tag_network
+from benchmarks.timing import seconds
 from des_socsim import StereoLab
 
 CYCLES = 100
 BUDGET = 20  # times the simulation, for the tag networks of every cycle
 SIZES = (100, 300, 1_000, 3_000, 10_000)
 SCALING_CYCLES = 5
-
-
-def seconds(job, repeats=3):
-    """The least processor time of several runs."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        job()
-        times.append(time.process_time() - start)
-    return min(times)
 
 
 def every_cycle(network, trace, first=0):
@@ -31,7 +21,7 @@ def every_cycle(network, trace, first=0):
 
 def against_the_simulation():
     trace = StereoLab(seed=1).run(CYCLES)
-    simulating = seconds(lambda: StereoLab(seed=1).run(CYCLES), repeats=7)
+    simulating = seconds(lambda: StereoLab(seed=1).run(CYCLES), repeat=7)
     jobs = {
         f"tag networks (budget {BUDGET}×)": partial(every_cycle, tag_network, trace),
         "flow networks": partial(every_cycle, flow_network, trace, first=1),
@@ -43,7 +33,7 @@ def against_the_simulation():
     print(f"| {CYCLES} cycles at the defaults | ms | × simulating |\n|---|--:|--:|")
     print(f"| simulating | {simulating * 1e3:.1f} | 1.0 |")
     for name, job in jobs.items():
-        taken = seconds(job)
+        taken = seconds(job, repeat=3)
         print(f"| {name} | {taken * 1e3:.1f} | {taken / simulating:.1f} |")
 
 
@@ -61,7 +51,7 @@ def against_size():
             partial(every_cycle, agent_network, trace),
             partial(group_measures, trace, communities=False),
         )
-        costs = [f"{seconds(job) / len(trace['first']) * 1e9:,.0f}" for job in jobs]
+        costs = [f"{seconds(job, repeat=3) / len(trace['first']) * 1e9:,.0f}" for job in jobs]
         print(f"| {agents:,} | {' | '.join(costs)} |")
 
 

@@ -1,0 +1,47 @@
+import pkgutil
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+
+import analysis
+import des_socsim
+from benchmarks.suite.cases import CASES, PROGRAMS, SECTIONS
+from des_socsim import explore
+from des_socsim.__main__ import main
+
+RESULTS_AND_ERRORS = {"InputError", "ReplayError", "Study"}  # users never call these
+
+
+def test_every_public_name_has_a_case():
+    covered = {name for label in CASES for name in re.findall(r"`(\w+)", label)}
+    public = {*des_socsim.__all__, *explore.__all__, *analysis.__all__}
+    assert public - covered == RESULTS_AND_ERRORS
+
+
+def test_every_command_has_a_case():
+    modules = [f"analysis.{m.name}" for m in pkgutil.iter_modules(analysis.__path__) if not m.ispkg]
+    commands = {"des_socsim", *(f"des_socsim {name}" for name in main.commands)}
+    for module in modules:
+        if any(isinstance(v, click.Command) for v in vars(pkgutil.resolve_name(module)).values()):
+            commands.add(module)
+    assert commands == set(PROGRAMS)
+
+
+def test_no_two_cases_share_a_label():
+    assert len(CASES) == sum(map(len, SECTIONS.values()))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="peak memory comes from wait4")
+def test_one_case_prints_one_row():
+    command = [sys.executable, "-m", "benchmarks", "--only", "kaplan"]
+    printed = subprocess.check_output(command, cwd=Path(__file__).parents[2], text=True)
+    (row,) = re.findall(r"^\| `.*", printed, re.M)
+    assert re.fullmatch(
+        r"\| `kaplan_yorke_dimension` \| 3, 100 exponents \| – (\| [\d.]+ m?s ){4}"
+        r"\| [\d.]+ \| \d+, \d+ \|",
+        row,
+    )
