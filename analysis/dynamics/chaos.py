@@ -79,8 +79,8 @@ def _without_rule(forecast: Forecast, near: float, far: float, *, short: bool) -
 def _doubt(orbit: Orbit, theiler: int, forecast: Forecast, growth: Growth) -> str | None:
     if forecast.gain > (CLEAR_GAIN if orbit.steps > FEW_STEPS else orbit.steps / FEW_STEPS / 1.5):
         return "a nonlinear rule forecasts it little better than a linear one"
-    if growth.smooth_rate < 0.3 * growth.rate:
-        return "hardly at all under a smooth model"
+    if growth.smooth_rate < 0.3 * growth.rate or growth.model_error > 0.5 * growth.rate:
+        return "the models disagree widely on how fast"
     # A rough fit to few oscillations can mistake strong random kicks for stretching.
     rough = forecast.error > ROUGH_FIT and orbit.steps < 2.5 * FEW_STEPS
     if rough and growth.rate < 3 * growth.sampling_error:

@@ -14,6 +14,7 @@ from analysis.dynamics.results import Classification, Embedding, aperiodic
 from analysis.dynamics.settling import find_rest
 
 MIN_LENGTH = 24
+MIN_STROBED = 60
 MIN_STEPS = 30  # delays, or about six oscillations
 
 
@@ -65,11 +66,17 @@ def _irregular(
     if not cycle or result.kind == "chaotic":
         return result
     # What is left of the cycle may be a second tone, chaos in narrow bands, or correlated noise.
-    if far < 0.3 * cycle.share:
+    if far < 0.3 * cycle.share and cycle.share > 0.05:
         return result
-    if (once := _once_a_cycle(series, cycle.period, settings)).kind == "stochastic":
-        return _periodic(cycle, series)
-    return once
+    for stride in _strides(cycle.period, len(series.signal)):
+        if (strobed := _every_nth(series, stride, settings)).kind == "chaotic":
+            return strobed
+    # Noise would limit a forecast to about its own size.
+    if best_forecast(orbit, settings.dimension, noise=cycle.share / 100).error < 0.05 * cycle.share:
+        return aperiodic(
+            "undecided", f"it nearly has period {cycle.period}, but the rest is no noise"
+        )
+    return _periodic(cycle, series)
 
 
 def _follows_rule(noise: np.ndarray) -> bool:
@@ -77,14 +84,20 @@ def _follows_rule(noise: np.ndarray) -> bool:
     return len(noise) >= 40 and best_forecast(Orbit(standardise(noise)[:, None], 1), 2).gain < 0.5
 
 
-def _once_a_cycle(series: Prepared, period: int, settings: Settings) -> Classification:
-    """The kind of the samples at the cycle's most variable phase, which magnifies narrow bands."""
-    count = len(series.signal) // period
-    phase = series.signal[: count * period].reshape(count, period).std(axis=0).argmax()
+def _strides(period: int, length: int) -> list[int]:
+    """The largest two divisors of `period` that leave enough samples to show chaos."""
+    longest = min(period, length // MIN_STROBED)
+    return [stride for stride in range(longest, 1, -1) if period % stride == 0][:2]
+
+
+def _every_nth(series: Prepared, stride: int, settings: Settings) -> Classification:
+    """The kind of the samples `stride` apart that vary most. This magnifies narrow bands."""
+    count = len(series.signal) // stride
+    phase = series.signal[: count * stride].reshape(count, stride).std(axis=0).argmax()
     if count < MIN_STEPS + 2 * (settings.dimension or 1):
-        return aperiodic("stochastic", "too few cycles show any rule")
-    columns = standardise(series.columns[phase::period][-MAX_STEPS:])
-    return judge_irregular(Orbit(columns, 1), Embedding(1, period, period), settings)[0]
+        return aperiodic("undecided", "it is too short")
+    columns = standardise(series.columns[phase::stride][-MAX_STEPS:])
+    return judge_irregular(Orbit(columns, 1), Embedding(1, stride, stride), settings)[0]
 
 
 def _periodic(cycle: Cycle, series: Prepared) -> Classification:

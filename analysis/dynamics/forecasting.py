@@ -101,7 +101,7 @@ class Forecast:
         return f"(error {self.error:.2g} against {self.linear_error:.2g})"
 
 
-def best_forecast(orbit: Orbit, dimension: int | None) -> Forecast:
+def best_forecast(orbit: Orbit, dimension: int | None, noise: float = TRIAL_NOISE) -> Forecast:
     """Try rising dimensions, or only the given one, until the left-out error stops falling."""
     variables = orbit.samples.shape[1]
     fewest = -(-(3 if orbit.smoothed else 2) // variables)  # chaos in a flow takes three
@@ -113,7 +113,7 @@ def best_forecast(orbit: Orbit, dimension: int | None) -> Forecast:
     errors: list[float] = []
     for copies in dimensions:
         recent = states[:, -copies * variables :]
-        errors.append(typical_size(left_out_errors(recent, targets, centres, TRIAL_NOISE)) / size)
+        errors.append(typical_size(left_out_errors(recent, targets, centres, noise)) / size)
         best = errors.index(min(errors))
         rising = len(errors) - best > 1 and errors[-1] > max(errors[-2], 1.02 * errors[best])
         if rising or errors[best] < NEGLIGIBLE:

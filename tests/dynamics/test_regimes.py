@@ -68,6 +68,12 @@ def test_chaos_in_narrow_bands_is_not_a_noisy_cycle(r, exponent):
     assert classify_series(series).lyapunov == pytest.approx(exponent, rel=0.15)
 
 
+@pytest.mark.parametrize("r", [3.57, 3.6334, 3.7436, 3.8497, 3.85, 3.854])
+def test_weak_chaos_is_never_called_periodic(r):
+    series = nonchaotic.logistic(r)(3000, np.random.default_rng(0))[1000:]
+    assert classify_series(series).kind in ("chaotic", "undecided")
+
+
 def test_uncorrelated_chaos_after_a_large_transient_is_not_fixed():
     series = np.concatenate([[50, 20, 5], TUNING["logistic"].series(500)])
     result = classify_series(series)
