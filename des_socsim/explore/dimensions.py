@@ -12,6 +12,7 @@ import numpy as np
 from des_socsim.errors import InputError
 
 Value = bool | int | float | str
+LISTED_VALUES = 1000  # up to this many are worked out once
 MAX_VALUES = 2**53  # a uniform float cannot tell more apart
 
 
@@ -56,10 +57,14 @@ class Discrete:
     def __iter__(self) -> Any:
         return map(self.__getitem__, range(len(self)))
 
+    @cached_property
+    def _values(self) -> "Sequence[Value] | Discrete":
+        return tuple(self) if len(self) <= LISTED_VALUES else self
+
     def at(self, share: float) -> Value:
         """The value that lies this share of the way through the values."""
-        count = len(self)
-        return self[min(int(share * count), count - 1)]
+        values = self._values
+        return values[min(int(share * len(values)), len(values) - 1)]
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Where runs happen: in processes on this machine, or on a Dask cluster."""
 
+import gc
 import os
 import signal
 import sys
@@ -178,4 +179,5 @@ def _attempt(batch: Batch) -> Report:
     global _job
     if isinstance(_job, bytes):
         _job = unpack(_job)
+        gc.freeze()  # joblib may collect garbage every second, and need not walk all the imports
     return _job.attempt(batch)
