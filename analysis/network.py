@@ -45,9 +45,9 @@ def network(
     **outputs: Path | None,
 ) -> None:
     """Describe the tag groups in FILE, a StereoLab trace: who plays whom, and how groups live."""
+    from analysis.display.as_json import strict_json
     from analysis.groups.outputs import check_outputs, write_outputs
     from analysis.groups.summary import analyse_groups
-    from analysis.survey.text import strict_json
     from des_socsim.trace import load_trace
 
     paths = {option: path for option, path in outputs.items() if path}

@@ -10,13 +10,28 @@ from des_socsim.terminal import overwrite_option
 
 METHODS = ("jacobian", "rosenstein", "eckmann")
 
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def _together(*options: Decorator) -> Decorator:
+    """One decorator for several options, which --help lists in this order."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
 decimal_option = click.option(
     "--decimal",
     type=click.Choice([".", ","]),
     help="The decimal mark of a text file in which it is ambiguous.",
 )
 
-_READING_OPTIONS = (
+# How to read series from a file.
+reading_options = _together(
     click.option(
         "--column",
         "columns",
@@ -54,9 +69,11 @@ _READING_OPTIONS = (
         help="The time between samples, for exponents.  [default: from the time column, or 1]",
     ),
 )
-_SERIES_OPTIONS = (
+
+# The file, and all that the commands on series have in common.
+series_options = _together(
     click.argument("file", type=click.Path(path_type=Path)),
-    *_READING_OPTIONS,
+    reading_options,
     click.option(
         "--method",
         type=click.Choice(METHODS, case_sensitive=False),
@@ -77,17 +94,22 @@ _SERIES_OPTIONS = (
 )
 
 
-def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """The options that say how to read series from a file."""
-    return _decorated(command, _READING_OPTIONS)
+def _split_names(context: click.Context, option: click.Parameter, typed: str | None) -> Any:
+    return typed if typed is None or typed == "all" else [n.strip() for n in typed.split(",")]
 
 
-def series_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """The file and all the options of the commands that analyse series."""
-    return _decorated(command, _SERIES_OPTIONS)
-
-
-def _decorated(command: Callable[..., Any], options: tuple) -> Callable[..., Any]:
-    for option in reversed(options):
-        command = option(command)
-    return command
+# Which columns of a study to take, and which runs are of interest.
+study_options = _together(
+    click.option("--outcome", metavar="NAME", help="The column to explain.  [default: the first]"),
+    click.option(
+        "--parameters",
+        metavar="A,B,...",
+        callback=_split_names,
+        help="The columns to explain it by, or 'all'.",
+    ),
+    click.option("--top", type=float, help="Seek this share of runs, the highest.  [default: 0.1]"),
+    click.option("--bottom", type=float, help="Seek this share of runs, the lowest."),
+    click.option("--at-least", type=float, help="Seek the runs with this outcome or more."),
+    click.option("--at-most", type=float, help="Seek the runs with this outcome or less."),
+    click.option("--equals", metavar="VALUE", help="Seek the runs with this outcome."),
+)

@@ -5,8 +5,7 @@ from typing import Any
 
 import click
 
-from analysis.options import decimal_option
-from analysis.space.options import study_options
+from analysis.options import decimal_option, study_options
 from des_socsim.terminal import overwrite_option, run_command, say
 
 
@@ -42,15 +41,14 @@ def regions(
 
     For a study of climbs, cluster the winners.
     """
-    import json
-
+    from analysis.display.as_json import strict_json
     from analysis.space.sample import read_runs
     from analysis.space.summary import analyse_study
 
     figure_path = None if no_plot else _figure_path(file, plot, overwrite)
     runs = read_runs(file, decimal=decimal)
     study = analyse_study(runs, **options)
-    print(json.dumps(study.to_json(), indent=2) if as_json else study)
+    print(strict_json(study.to_json()) if as_json else study)
     if tree and study.regions and not as_json:
         print(f"\n{study.regions.tree}")
     if figure_path:

@@ -5,8 +5,7 @@ from typing import Any
 
 import click
 
-from analysis.options import reading_options
-from analysis.space.options import study_options
+from analysis.options import reading_options, study_options
 from des_socsim.errors import InputError
 from des_socsim.files import check_writable
 from des_socsim.terminal import overwrite_option, run_command, say
@@ -31,8 +30,8 @@ def report(file: Path, out: Path | None, overwrite: bool, **options: Any) -> Non
         raise InputError(f"{out} is the input; give the report another name with --out")
     check_writable(out, overwrite=overwrite)
 
+    from analysis.display.words import printable
     from analysis.reporting.build import make_report
-    from analysis.survey.text import printable
 
     page = make_report(file, **options)
     page.save(out, overwrite=overwrite)

@@ -10,8 +10,9 @@ import pandas as pd
 
 from analysis.counterfactual.probes import PROBES, Probe
 from analysis.counterfactual.replicates import independent_societies
+from analysis.display.described import Described
+from analysis.display.words import percent
 from analysis.estimates import Estimate, share_estimate
-from analysis.space.display import Described, percent
 from des_socsim.errors import InputError, unknown_name, whole_number
 from des_socsim.model import Model
 from des_socsim.terminal import progress_bar

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.counterfactual.replicates import independent_societies
+from analysis.display.described import Described
 from analysis.estimates import Estimate, mean_estimate
-from analysis.space.display import Described
 from des_socsim.errors import InputError, whole_number
 from des_socsim.model import Model
 from des_socsim.terminal import progress_bar

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from analysis.figures import groups
 from analysis.figures.groups_network import plot_ring, plot_stereotypes, plot_tag_network
-from analysis.figures.space_sheet import Panel, sheet_of
+from analysis.figures.panels import Panel, sheet_of
 from analysis.groups.games import span_name
 from analysis.groups.networks import stereotype_network
 from analysis.groups.summary import GroupAnalysis

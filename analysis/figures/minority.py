@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from numpy.lib.stride_tricks import sliding_window_view
 
+from analysis.display.words import counted
 from analysis.dynamics.itinerancy import find_stretches
 from analysis.figures.style import BLUE, GREEN, GREY, ORANGE, RED, SKY, axes_or_new
 from analysis.minority.agents import NEUTRAL, TYPES, AgentDynamics
@@ -132,7 +133,7 @@ def plot_machine(machine: "nx.MultiDiGraph", *, ax: Axes | None = None) -> Axes:
             ax.plot([], [], line, color=colour, label=f"stimulus {side:+d}")
     ax.legend(loc="lower left", fontsize="small", frameon=False)
     ax.set_axis_off()
-    ax.set_title(f"Machine with {len(machine)} state{'s' * (len(machine) > 1)}")
+    ax.set_title(f"Machine with {counted(len(machine), 'state')}")
     return ax
 
 

@@ -25,7 +25,7 @@ def game_sheet(summary: GameSummary) -> Figure:
     rows = 1 if summary.agents is None else 3
     figure = new_figure(10, 2.6 * rows)
     axes = figure.subplots(rows, sharex=True, squeeze=False)[:, 0]
-    plot_patterns(summary.patterns, ax=axes[0]).set_title(summary.lines()[0])
+    plot_patterns(summary.patterns, ax=axes[0]).set_title(summary.findings()[0])
     if summary.agents is not None:
         counts, below = summary.agents.counts(), 0
         edges = np.arange(len(summary.agents.exponent) + 1) - 0.5
@@ -60,7 +60,7 @@ def agent_sheet(detail: AgentDetail) -> Figure:
     figure = new_figure(10, 7)
     grid = figure.add_gridspec(2, 2, height_ratios=(2, 1))
     space = figure.add_subplot(grid[0, 0], projection="3d")
-    plot_strategy(detail.trace, detail.turn, detail.agent, ax=space).set_title(detail.lines()[0])
+    plot_strategy(detail.trace, detail.turn, detail.agent, ax=space).set_title(detail.findings()[0])
 
     beside = figure.add_subplot(grid[0, 1])
     if detail.machine is not None:
@@ -87,6 +87,6 @@ def history_sheet(history: AgentHistory) -> Figure:
     """An agent's exponent and type in each turn, below the society's patterns."""
     figure = new_figure(10, 5.6)
     above, below = figure.subplots(2, sharex=True)
-    plot_patterns(history.patterns, ax=above).set(xlabel="", title=history.lines()[0])
+    plot_patterns(history.patterns, ax=above).set(xlabel="", title=history.findings()[0])
     plot_exponents(history.dynamics, along="turn", ax=below)
     return figure

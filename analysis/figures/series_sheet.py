@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
+from analysis.display.words import printable
 from analysis.figures.series import (
     REGIME_COLOURS,
     plot_divergence,
@@ -19,7 +20,6 @@ from analysis.figures.series import (
 from analysis.figures.style import axes_or_new, new_figure, plain
 from analysis.survey.findings import ExponentFinding, Finding, Tally
 from analysis.survey.results import Survey
-from analysis.survey.text import printable
 
 WIDTH = 12.0
 MOST_IN_DETAIL = 4

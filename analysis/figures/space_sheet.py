@@ -1,28 +1,15 @@
 """The figures that suit a study, for the command's sheet and for the report."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from analysis.figures import space
+from analysis.figures.panels import USUAL_HEIGHT, Panel, sheet_of
 from analysis.figures.space_tree import outline, plot_tree
-from analysis.figures.style import new_figure
 from analysis.space.regions import Regions
 from analysis.space.roles import is_numeric
 from analysis.space.summary import StudyAnalysis
-
-_HEIGHT = 4.2
-
-
-class Panel(NamedTuple):
-    """A figure yet to be drawn, by `draw(ax=...)`, and the height in inches that it needs."""
-
-    title: str
-    draw: Callable[..., Axes]
-    height: float = _HEIGHT
 
 
 def study_panels(study: StudyAnalysis, heat_map: tuple[str, str] | None = None) -> list[Panel]:
@@ -31,7 +18,7 @@ def study_panels(study: StudyAnalysis, heat_map: tuple[str, str] | None = None) 
     panels = []
     if regions:
         panels.append(Panel("Outcomes of all runs", partial(space.plot_outcomes, regions)))
-    axes = heat_map or (_telling_parameters(regions)[:2] if regions else ())
+    axes = heat_map or (_telling_parameters(regions) if regions else ())
     if len(axes) == 2:
         title = "The outcome over two parameters"
         panels.append(Panel(title, partial(space.plot_heat_map, sample, *axes)))
@@ -44,7 +31,7 @@ def study_panels(study: StudyAnalysis, heat_map: tuple[str, str] | None = None) 
     if study.sensitivity:
         panels.append(Panel("Sensitivity", partial(space.plot_sensitivity, study.sensitivity)))
     if clusters:
-        height = min(14, max(_HEIGHT, 1.2 + 0.3 * clusters.scaled.shape[1]))
+        height = min(14, max(USUAL_HEIGHT, 1.2 + 0.3 * clusters.scaled.shape[1]))
         panels.append(Panel("Cluster centres", partial(space.plot_clusters, clusters), height))
         panels.append(Panel("Choosing k", partial(space.plot_cluster_curve, clusters)))
     return panels
@@ -53,18 +40,6 @@ def study_panels(study: StudyAnalysis, heat_map: tuple[str, str] | None = None) 
 def study_sheet(study: StudyAnalysis, heat_map: tuple[str, str] | None = None) -> Figure:
     """All of a study's panels in one figure."""
     return sheet_of(study_panels(study, heat_map))
-
-
-def sheet_of(panels: list[Panel]) -> Figure:
-    """The panels in one figure, two to a row."""
-    rows = [panels[start : start + 2] for start in range(0, len(panels), 2)]
-    heights = [max(panel.height for panel in row) for row in rows]
-    figure = new_figure(14, sum(heights))
-    cells = figure.add_gridspec(len(rows), 2, height_ratios=heights)
-    for position, panel in enumerate(panels):
-        ax = figure.add_subfigure(cells[position]).add_subplot()
-        panel.draw(ax=ax).set_title(panel.title, loc="left", weight="bold")
-    return figure
 
 
 def _telling_parameters(regions: Regions) -> tuple[str, ...]:

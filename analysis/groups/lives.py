@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from analysis.display.described import Described
+from analysis.display.words import percent
 from analysis.estimates import ratio
 from analysis.groups.census import Census, take_census
 from analysis.groups.games import tag_label
-from analysis.space.display import Described, percent
 from des_socsim.errors import whole_number
 from des_socsim.trace import Trace
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.display.described import Described
 from analysis.estimates import Estimate, mean_estimate, ratio
 from analysis.groups.census import take_census
 from analysis.groups.lives import MIN_SIZE, living_rows
-from analysis.space.display import Described
 from des_socsim.errors import InputError, whole_number
 from des_socsim.stereolab.model import StereoLab
 from des_socsim.stereolab.parameters import StereoLabParams

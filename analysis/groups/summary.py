@@ -6,11 +6,12 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
+from analysis.display.described import Described
+from analysis.display.words import counted, percent
 from analysis.groups.games import Cycles, span_name
 from analysis.groups.lives import Lives, group_lives
 from analysis.groups.measures import group_measures
 from analysis.groups.networks import tag_network
-from analysis.space.display import Described, percent
 from des_socsim.trace import Trace
 
 _SHOWN = 8
@@ -38,7 +39,7 @@ class GroupAnalysis(Described):
 
     def findings(self) -> list[str]:
         whole, groups = self.measures.mean(), self.groups
-        cycles = f"{len(self.measures):,} recorded cycle{'s' * (len(self.measures) > 1)}"
+        cycles = counted(len(self.measures), "recorded cycle")
         inside, shuffled = 100 * whole[["in_group_share", "shuffled_share"]]
         shares = {"inside groups": "in_group", "between groups": "out_group"}
         cooperation = " and in ".join(

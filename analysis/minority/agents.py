@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -59,6 +60,10 @@ class AgentDynamics:
             **{f"{name} moves": (moves == i).sum(axis=-1) for i, name in enumerate(REGIMES)},
             **{name: (types == i).sum(axis=-1) for i, name in enumerate(TYPES)},
         }
+
+    def part(self, index: Any) -> "AgentDynamics":
+        """The entries at one NumPy index of every array, such as those of a turn."""
+        return AgentDynamics(*(array[index] for array in vars(self).values()))
 
     def _type_numbers(self) -> np.ndarray:
         tests = [self.output_period > 0, np.abs(self.exponent) <= NEUTRAL, self.exponent > 0]
@@ -127,9 +132,8 @@ def _follow_group(recorded: RecordedTurn, first: int) -> tuple[np.ndarray, np.nd
 
     output_period = np.zeros(agents, np.int64)
     _find_close_periods(outputs, min(MAX_PERIOD, outputs.shape[1] // MIN_CYCLES), output_period)
-    packed = recorded.trace["moves"][recorded.turn, steps // 2 :, first // LANES :][
-        :, : len(outputs)
-    ]
+    blocks = slice(first // LANES, first // LANES + len(outputs))
+    packed = recorded.trace["moves"][recorded.turn, steps // 2 :, blocks]
     moves = np.ascontiguousarray(packed.T)[:, np.newaxis] & _BITS
     move_period = settled_periods(moves.reshape(-1, len(packed))[:agents])
     return move_period, output_period, tangents.growth() / (steps - transient)

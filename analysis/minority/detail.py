@@ -1,18 +1,18 @@
 """One turn, or one agent, in detail."""
 
-import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from analysis.display.as_json import plain_values
 from analysis.dynamics.itinerancy import Itinerancy, find_itinerancy
 from analysis.dynamics.spectrum import LyapunovSpectrum
 from analysis.minority.agents import TYPES, AgentDynamics, agent_dynamics, agent_spectrum
-from analysis.minority.findings import Findings, periods, records
 from analysis.minority.machine import state_machine
 from analysis.minority.patterns import TurnPatterns, classifiable_parameters, turn_patterns
+from analysis.minority.results import GameResult, json_rows, periods
 from des_socsim.minority.recording import checked_index
 from des_socsim.trace import Trace
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TurnDetail(Findings):
+class TurnDetail(GameResult):
     """A turn's pattern, its stretches and its agents. A period of None means aperiodic."""
 
     turn: int
@@ -32,7 +32,7 @@ class TurnDetail(Findings):
     itinerancy: Itinerancy
     agents: AgentDynamics | None  # None if only the macro level was recorded
 
-    def lines(self) -> list[str]:
+    def findings(self) -> list[str]:
         lines = [
             f"Turn {self.turn} has pattern {self.pattern}: the side is "
             f"{_regime(self.side_period)}, and side × winners is {_regime(self.winners_period)}",
@@ -58,8 +58,8 @@ class TurnDetail(Findings):
             "side_period": self.side_period,
             "winners_period": self.winners_period,
             **vars(self.itinerancy),
-            "stretches": records(self._stretches()),
-            "agents": self.agents and records(_agents(self.agents, "agent")),
+            "stretches": json_rows(self._stretches()),
+            "agents": self.agents and json_rows(_agents(self.agents, "agent")),
         }
 
     def figure(self) -> "Figure":
@@ -76,7 +76,7 @@ class TurnDetail(Findings):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class AgentDetail(Findings):
+class AgentDetail(GameResult):
     """One agent in one turn. A period of None means aperiodic."""
 
     turn: int
@@ -88,7 +88,7 @@ class AgentDetail(Findings):
     spectrum: LyapunovSpectrum
     machine: "nx.MultiDiGraph | None"  # of a finite-state agent
 
-    def lines(self) -> list[str]:
+    def findings(self) -> list[str]:
         return [
             f"Agent {self.agent} is {self.type} in turn {self.turn}",
             f"Its moves are {_regime(self.move_period)}, and its output is "
@@ -102,20 +102,16 @@ class AgentDetail(Findings):
         return {} if self.machine is None else {"Its state machine": _transitions(self.machine)}
 
     def to_json(self) -> dict[str, Any]:
-        largest, *spectrum = (
-            exponent if math.isfinite(exponent) else None
-            for exponent in (self.exponent, *self.spectrum.exponents)
-        )
         return {
             "turn": self.turn,
             "agent": self.agent,
             "type": self.type,
             "move_period": self.move_period,
             "output_period": self.output_period,
-            "exponent": largest,
-            "spectrum": spectrum,
+            "exponent": plain_values(self.exponent),
+            "spectrum": plain_values(self.spectrum.exponents),
             "dimension": self.spectrum.dimension,
-            "machine": None if self.machine is None else records(_transitions(self.machine)),
+            "machine": None if self.machine is None else json_rows(_transitions(self.machine)),
         }
 
     def figure(self) -> "Figure":
@@ -125,7 +121,7 @@ class AgentDetail(Findings):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class AgentHistory(Findings):
+class AgentHistory(GameResult):
     """How learning changes one agent from turn to turn."""
 
     agent: int
@@ -138,7 +134,7 @@ class AgentHistory(Findings):
         table.insert(1, "pattern", self.patterns.classes)
         return table
 
-    def lines(self) -> list[str]:
+    def findings(self) -> list[str]:
         types = self.to_frame()["type"]
         counts = ", ".join(f"{name} in {(types == name).sum()}" for name in TYPES)
         return [f"Of {len(types)} turns, agent {self.agent} is {counts}"]
@@ -147,7 +143,7 @@ class AgentHistory(Findings):
         return {"Its turns, with exact exponents in nats a step": self.to_frame()}
 
     def to_json(self) -> dict[str, Any]:
-        return {"agent": self.agent, "turns": records(self.to_frame())}
+        return {"agent": self.agent, "turns": json_rows(self.to_frame())}
 
     def figure(self) -> "Figure":
         from analysis.figures.minority_sheets import history_sheet

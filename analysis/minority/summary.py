@@ -1,15 +1,14 @@
 """Classifying a whole game: the tally of patterns, the itinerant turns and the paper's Table 2."""
 
 from dataclasses import dataclass, fields
-from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from analysis.dynamics.repetition import MIN_CYCLES
 from analysis.minority.agents import TYPES, AgentDynamics, agent_dynamics
 from analysis.minority.detail import AgentHistory, describe_agent, describe_turn
-from analysis.minority.findings import Findings, periods, records
 from analysis.minority.patterns import (
     CLASSES,
     ITINERANT,
@@ -18,6 +17,7 @@ from analysis.minority.patterns import (
     classifiable_parameters,
     turn_patterns,
 )
+from analysis.minority.results import GameResult, json_rows, periods
 from des_socsim.minority.recording import checked_index
 from des_socsim.terminal import progress_bar
 from des_socsim.trace import Trace
@@ -26,10 +26,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SHORT_TURN = 3_000  # steps, below which periods up to 500 do not fit three times in a half
+NOT_RECORDED = "The agents were not recorded; run with --record micro to classify them."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GameSummary(Findings):
+class GameSummary(GameResult):
     """Every turn's pattern, and every agent's dynamics in arrays of shape (turns, agents)."""
 
     patterns: TurnPatterns
@@ -67,7 +68,7 @@ class GameSummary(Findings):
             )
         return pd.DataFrame(rows)
 
-    def lines(self) -> list[str]:
+    def findings(self) -> list[str]:
         turns, steps = self.trace["minority"].shape
         tally = ", ".join(f"{name} {count}" for name, count in self.patterns.tally().items())
         itinerant = ", ".join(map(str, self.itinerant_turns)) or "none"
@@ -75,20 +76,16 @@ class GameSummary(Findings):
             f"Minority game, seed {self.trace.seed}: {turns:,} turns of {steps:,} steps, "
             f"{self.trace.parameters['agents']:,} agents",
             f"Turns of each pattern: {tally}",
-            fill(f"Itinerant turns ({len(self.itinerant_turns)}): {itinerant}", 100),
+            f"Itinerant turns ({len(self.itinerant_turns)}): {itinerant}",
         ]
+        fixed = self.patterns.side_period == 1
         if self.agents is None:
-            lines.append("The agents were not recorded; run with --record micro to classify them.")
-        elif (
-            fixed := self.patterns.side_period == 1
-        ).any() and "supplied" not in self.trace.arrays:
+            lines.append(NOT_RECORDED)
+        elif fixed.any() and "supplied" not in self.trace.arrays:
             chaotic = np.count_nonzero(self.agents.counts()["chaotic"][fixed])
             lines.append(f"Turns with a fixed side and a chaotic agent: {chaotic} of {fixed.sum()}")
         if steps < SHORT_TURN:
-            lines.append(
-                f"Turns are short: periods above {(steps - steps // 2) // 3} count as aperiodic, "
-                "and exponents and types may reflect transients."
-            )
+            lines.append(short_turns_note(steps))
         return lines
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -108,8 +105,8 @@ class GameSummary(Findings):
             "seed": self.trace.seed,
             "tally": self.patterns.tally(),
             "itinerant_turns": self.itinerant_turns,
-            "table": records(self.table()),
-            "turns": records(self.to_frame()),
+            "table": json_rows(self.table()),
+            "turns": json_rows(self.to_frame()),
         }
 
     def figure(self) -> "Figure":
@@ -129,7 +126,7 @@ class GameExponents(GameSummary):
 
 def classify_game(
     trace: Trace, turn: int | None = None, agent: int | None = None, *, progress: bool = False
-) -> Findings:
+) -> GameResult:
     """Classify a minority game, one turn, one agent in a turn, or one agent in every turn.
 
     The result prints as text, and has `tables()`, `to_json()` and `figure()`.
@@ -139,13 +136,13 @@ def classify_game(
     if agent is None:
         return summarise_game(trace, progress=progress)
     agent = checked_index("agent", agent, classifiable_parameters(trace).agents)
-    own = AgentDynamics(*(array[:, agent] for array in vars(_all_turns(trace, progress)).values()))
+    own = _all_turns(trace, progress).part(np.s_[:, agent])
     return AgentHistory(trace, agent, turn_patterns(trace), own)
 
 
 def game_exponents(
     trace: Trace, turn: int | None = None, agent: int | None = None, *, progress: bool = False
-) -> Findings:
+) -> GameResult:
     """Like `classify_game`, but a whole game is shown as each turn's largest exponent."""
     if turn is None and agent is None:
         return GameExponents(trace, turn_patterns(trace), _all_turns(trace, progress))
@@ -156,6 +153,14 @@ def summarise_game(trace: Trace, *, progress: bool = False) -> GameSummary:
     """The patterns of all turns and, if they were recorded, the dynamics of all agents."""
     patterns = turn_patterns(trace)
     return GameSummary(trace, patterns, None if trace.omitted else _all_turns(trace, progress))
+
+
+def short_turns_note(steps: int) -> str:
+    """What turns of fewer than SHORT_TURN steps cannot show."""
+    return (
+        f"Turns are short: periods above {(steps - steps // 2) // MIN_CYCLES} count as aperiodic, "
+        "and exponents and types may reflect transients."
+    )
 
 
 def _all_turns(trace: Trace, progress: bool) -> AgentDynamics:

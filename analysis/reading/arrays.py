@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from analysis.reading.measured import Dataset, Measured, Selection, check_count, listed
+from analysis.display.words import first_few
+from analysis.reading.measured import Dataset, Measured, Selection, check_count
 from analysis.reading.names import TIME_NAMES, find_column, key, names_time
 from analysis.reading.timeline import Timeline, runs_evenly
 from des_socsim.errors import InputError
@@ -66,7 +67,7 @@ def series_of_arrays(arrays: dict[str, np.ndarray | None], selection: Selection)
     notes = [f"time is {clock.name}"] if clock else []
     scalars = [name for name, array in arrays.items() if array is not None and array.size == 1]
     if scalars and not asked:
-        notes.append(f"single values, not series: {listed(scalars)}")
+        notes.append(f"single values, not series: {first_few(scalars)}")
 
     series = []
     for name in asked or arrays:

@@ -1,17 +1,14 @@
 """Any file of series: a trace, NumPy arrays, or delimited text."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from analysis.reading.arrays import load_arrays, series_of_arrays
-from analysis.reading.measured import Dataset, Selection
+from analysis.reading.measured import Dataset, Selection, naming_file
 from des_socsim.archive import is_archive
 from des_socsim.errors import InputError
-from des_socsim.files import PathLike
 from des_socsim.trace import Trace, load_trace
 
 
@@ -35,11 +32,11 @@ def read_source(source: Any, selection: Selection) -> Dataset | Trace:
         from analysis.reading.table import read_table
 
         frame = read_table(path, decimal=selection.decimal, strict=False)
-        with _naming(path):
+        with naming_file(path):
             return _of_frame(frame, selection)
     if is_archive(path):
         return load_trace(path)
-    with _naming(path):
+    with naming_file(path):
         arrays = load_arrays(path)
         only = next(iter(arrays.values()))
         if len(arrays) > 1 or only is None or not only.dtype.names or only.ndim != 1:
@@ -55,11 +52,3 @@ def _of_frame(frame: Any, selection: Selection) -> Dataset:
     from analysis.reading.frames import series_of_frame  # arrays and traces need no pandas
 
     return series_of_frame(frame, selection)
-
-
-@contextmanager
-def _naming(path: PathLike) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"cannot read {path}: {error}") from None

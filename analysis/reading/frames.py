@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from analysis.display.words import first_few
 from analysis.reading.dates import column_timeline
-from analysis.reading.measured import Dataset, Measured, Selection, check_count, listed
+from analysis.reading.measured import Dataset, Measured, Selection, check_count
 from analysis.reading.names import AGENT_NAMES, find_column, key
 from analysis.reading.orientation import runs_across, turned
 from analysis.reading.roles import Roles, find_roles
@@ -33,7 +34,9 @@ def series_of_frame(frame: pd.DataFrame, selection: Selection) -> Dataset:
     columns = list(dict.fromkeys(find_column(name, frame) for name in selection.columns))
     columns = columns or [name for name in frame if name not in unused]
     if not columns:
-        raise InputError(f"no column is left beside {listed(list(frame))}; pick one with --column")
+        raise InputError(
+            f"no column is left beside {first_few(list(frame))}; pick one with --column"
+        )
     symbolic = {find_column(name, frame) for name in selection.symbolic}
 
     timeline = column_timeline(frame, roles.time)
@@ -57,7 +60,7 @@ def series_of_frame(frame: pd.DataFrame, selection: Selection) -> Dataset:
             series.append(whole.unbroken(missing[rows], longest=selection.longest_stretch))
     notes = facts.get("notes", []) + _notes(frame, roles, len(groups), selection)
     if symbols := list(dict.fromkeys(one.column for one in series if one.symbolic)):
-        notes.append(f"read as symbols, not numbers: {listed(symbols)}")
+        notes.append(f"read as symbols, not numbers: {first_few(symbols)}")
     return Dataset(series, notes)
 
 
@@ -110,7 +113,7 @@ def _check_groups(groups: Groups, roles: Roles, timeline: Timeline) -> None:
     """Refuse a table that holds no series, or whose series are not told apart."""
     if roles.groups and all(len(rows) == 1 for _, rows in groups):
         raise InputError(
-            f"it holds each run's last step only (one row for each {listed(roles.groups)}), "
+            f"it holds each run's last step only (one row for each {first_few(roles.groups)}), "
             "so there is no series; record the measures at every step"
         )
     if not roles.time:
@@ -161,7 +164,7 @@ def _fault_in_words(column: pd.Series) -> str | None:
 
 def _notes(frame: pd.DataFrame, roles: Roles, groups: int, selection: Selection) -> list[str]:
     notes = [
-        f"time is {listed(roles.time)}"
+        f"time is {first_few(roles.time)}"
         if roles.time
         else "no time column: samples are taken in their order"
     ]
@@ -170,9 +173,9 @@ def _notes(frame: pd.DataFrame, roles: Roles, groups: int, selection: Selection)
     if only_rises and frame.shape[1] > 1 and not (roles.time or selection.time):
         notes.append(f"{first.name} only rises; if it is the time, name it with --time")
     if roles.groups:
-        notes.append(f"a series for each {listed(roles.groups)}: {groups:,} of them")
+        notes.append(f"a series for each {first_few(roles.groups)}: {groups:,} of them")
     if roles.other_times:
-        notes.append(f"times or row numbers, not series: {listed(roles.other_times)}")
+        notes.append(f"times or row numbers, not series: {first_few(roles.other_times)}")
     if roles.parameters:
-        notes.append(f"parameters of the runs, not series: {listed(roles.parameters)}")
+        notes.append(f"parameters of the runs, not series: {first_few(roles.parameters)}")
     return notes

@@ -1,13 +1,16 @@
 """What the readers return: series that are unbroken, or that say where they break."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
+from analysis.display.words import counted
 from analysis.reading.timeline import Timeline
 from des_socsim.errors import InputError
+from des_socsim.files import PathLike
 
 MOST_SERIES = 1_000_000
 RESAMPLE = "resample it, or pass --time none to take it as even"
@@ -120,10 +123,13 @@ def check_count(count: int) -> None:
         )
 
 
-def listed(names: Sequence[object], most: int = 8) -> str:
-    """Names for a message, cut short if there are many."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(str, names[:most])) + more
+@contextmanager
+def naming_file(path: PathLike) -> Iterator[None]:
+    """Put the file's name before any fault that is found in it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"cannot read {path}: {error}") from None
 
 
 def _first_fault(
@@ -135,4 +141,4 @@ def _first_fault(
     else:
         fault = timeline.describe_break(int(breaks.argmax()))
     others = int(bad.sum() + breaks.sum()) - 1
-    return fault + (f", and {others:,} more break{'s' * (others > 1)}" if others else "")
+    return fault + (f", and {counted(others, 'more break')}" if others else "")

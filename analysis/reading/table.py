@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 from charset_normalizer import from_bytes
 
+from analysis.display.words import counted, first_few
 from analysis.reading.behaviorspace import find_spreadsheet
 from analysis.reading.cells import MISSING, is_value, tidy, to_number
 from analysis.reading.layout import COMMENT, NO_SEPARATOR, SEPARATORS, Layout, find_layout
-from analysis.reading.measured import listed
+from analysis.reading.measured import naming_file
 from analysis.reading.names import is_nameless
 from des_socsim.errors import InputError
 from des_socsim.files import PathLike
@@ -40,7 +41,7 @@ def read_table(path: PathLike, *, decimal: str | None = None, strict: bool = Tru
     an error; unless `strict`, the column stays text and `attrs["problems"]` has the message.
     `attrs["empty_rows"]` lists dropped rows that may stand for missing values.
     """
-    try:
+    with naming_file(path):
         text = _read_text(Path(path))
         if spreadsheet := find_spreadsheet(text):
             text = spreadsheet.text
@@ -51,8 +52,6 @@ def read_table(path: PathLike, *, decimal: str | None = None, strict: bool = Tru
         if strict and frame.attrs["problems"]:
             name, problem = next(iter(frame.attrs["problems"].items()))
             raise InputError(f"in column {name}, {problem}")
-    except InputError as error:
-        raise InputError(f"cannot read {path}: {error}") from None
     return frame
 
 
@@ -154,14 +153,14 @@ def _clean(frame: pd.DataFrame, text: str, layout: Layout) -> pd.DataFrame:
 
 def _notes(shape: tuple[int, int], layout: Layout, skipped: list[int]) -> list[str]:
     rows, columns = shape
-    form = f"{rows:,} row{'s' * (rows > 1)} of {columns:,} column{'s' * (columns > 1)}"
+    form = f"{counted(rows, 'row')} of {counted(columns, 'column')}"
     if layout.separator in SEPARATORS:
         form += f", separated by {SEPARATORS[layout.separator]}"
     form += ", with decimal commas" * (layout.decimal == ",")
     form += ", with no header" * (layout.header_row is None)
     if not skipped:
         return [form]
-    return [form, f"skipped as not data: row{'s' * (len(skipped) > 1)} {listed(skipped)}"]
+    return [form, f"skipped as not data: row{'s' * (len(skipped) > 1)} {first_few(skipped)}"]
 
 
 def _gaps(empty: pd.Index, frame: pd.DataFrame, text: str, layout: Layout) -> list[int]:
@@ -224,8 +223,8 @@ def _convert(column: pd.Series, decimal: str) -> tuple[pd.Series, str | None]:
     if not readings:
         return words, None
     unread = np.array([number is None for number in readings[0]] + [False])[codes]
-    counted = np.array([n is not None and n == n for n in readings[0]] + [False])[codes]
-    if not 0 < unread.sum() < counted.sum():
+    is_number = np.array([n is not None and n == n for n in readings[0]] + [False])[codes]
+    if not 0 < unread.sum() < is_number.sum():
         return words, None
     row = column.index[unread.argmax()]
     return words, f"row {row} holds {words[row][:40]!r}, which is not a number; correct it"

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from analysis.display.words import counted
 from analysis.reading.measured import Dataset, Measured, Selection
 from analysis.reading.names import find_column
 from analysis.reading.timeline import Timeline
@@ -13,7 +14,7 @@ def series_of_trace(trace: Trace, selection: Selection, agent: int | None = None
     """The macro series or, given an `agent`, that agent's micro series."""
     notes = [f"a trace of {trace.model}, seed {trace.seed}"]
     if count := len(trace.interventions):
-        notes.append(f"the run was changed on the way, by {count} intervention{'s' * (count > 1)}")
+        notes.append(f"the run was changed on the way, by {counted(count, 'intervention')}")
     if agent is None:
         series = [one_series(trace, name, selection) for name in picked(trace, selection, "macro")]
         return Dataset(series, notes)

@@ -3,20 +3,24 @@
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
+from analysis.display.words import counted, first_few, percent
 from analysis.dynamics.itinerancy import find_stretches
 from analysis.figures.minority import TYPE_STYLES, plot_itinerancy, plot_winners
 from analysis.figures.style import new_figure
 from analysis.minority.agents import TYPES, AgentDynamics
 from analysis.minority.patterns import MAX_PERIOD, PATTERNS, turn_patterns
-from analysis.minority.summary import SHORT_TURN, GameSummary, summarise_game
-from analysis.reading.measured import listed
+from analysis.minority.summary import (
+    NOT_RECORDED,
+    SHORT_TURN,
+    GameSummary,
+    short_turns_note,
+    summarise_game,
+)
 from analysis.reporting import slider
-from analysis.reporting.page import WIDE, Picture, Report, counted
+from analysis.reporting.page import WIDE, Picture, Report
 from analysis.reporting.runs import about_run, intervention_sentences
 from analysis.reporting.slider import Axis, Frame, Plot, Slider
-from analysis.space.display import percent
 from des_socsim.minority.parameters import MinorityParams
 from des_socsim.trace import Trace
 
@@ -30,12 +34,12 @@ def minority_report(trace: Trace, file: str | None) -> Report:
     turns, steps = trace["minority"].shape
     agents, notes = trace.parameters["agents"], []
     if trace.omitted:
-        notes.append("The agents were not recorded; run with --record micro to classify them.")
+        notes.append(NOT_RECORDED)
     elif trace["weights"].size * steps > _MOST_UPDATES:
         notes.append("The agents of so long a run are left out; analysis.classify has them.")
     summary = GameSummary(trace, turn_patterns(trace), None) if notes else summarise_game(trace)
     if steps < SHORT_TURN:
-        notes.append(summary.lines()[-1])
+        notes.append(short_turns_note(steps))
     else:
         notes.append(
             f"Patterns are those of a turn's second half, with periods up to {MAX_PERIOD}."
@@ -58,7 +62,7 @@ def minority_report(trace: Trace, file: str | None) -> Report:
         notes=notes,
         slider=_slider(summary),
         pictures=_pictures(summary),
-        tables={title: table.map(_cell) for title, table in summary.tables().items()},
+        tables=summary.shown_tables(),
         **about_run(trace, MinorityParams, "turn", turns, file),
     )
 
@@ -79,7 +83,7 @@ def _findings(summary: GameSummary) -> list[str]:
     if itinerant := summary.itinerant_turns:
         sentences.append(
             f"The side is itinerant, wandering from one fixed or periodic stretch to another, in "
-            f"{counted(len(itinerant), 'turn')}: {listed(itinerant)}."
+            f"{counted(len(itinerant), 'turn')}: {first_few(itinerant)}."
         )
     else:
         sentences.append("No turn is itinerant.")
@@ -151,7 +155,7 @@ def _slider(summary: GameSummary) -> Slider:
 
 
 def _exponents(agents: AgentDynamics, turn: int) -> Plot:
-    own = AgentDynamics(*(array[turn] for array in vars(agents).values()))
+    own = agents.part(turn)
     ranks = slider.spread(len(own.exponent), _SHOWN_AGENTS)
     chosen = np.argsort(own.exponent)[ranks]
     return slider.dots(
@@ -164,9 +168,3 @@ def _exponents(agents: AgentDynamics, turn: int) -> Plot:
         kinds=[TYPES.index(name) for name in own.type[chosen]],
         legend=TYPES,
     )
-
-
-def _cell(value: object) -> object:
-    if pd.isna(value):
-        return "-"
-    return f"{value:.1f}" if isinstance(value, float) else value

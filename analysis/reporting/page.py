@@ -12,8 +12,8 @@ import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
 
+from analysis.display.described import has_words
 from analysis.figures.style import new_figure
-from analysis.space.display import has_words
 from des_socsim import __version__
 from des_socsim.files import PathLike, atomic_write
 
@@ -101,8 +101,3 @@ class Report:
             f'<iframe title="Report" sandbox="allow-scripts" srcdoc="{escape(self.html)}" '
             'style="width: 100%; height: 760px; border: 0"></iframe>'
         )
-
-
-def counted(count: int, noun: str) -> str:
-    """Such as "1 turn" or "10,000 turns"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

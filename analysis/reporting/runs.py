@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.reporting.page import counted
+from analysis.display.words import counted, exact
 from des_socsim import __version__
 from des_socsim.parameters import Parameters
 from des_socsim.trace import Trace
@@ -89,5 +89,5 @@ def _flat(values: Mapping[str, Any]) -> dict[str, Any]:
 def _written(value: Any) -> str:
     """A value as the command line takes it, with every digit."""
     if isinstance(value, float):
-        return repr(value).removesuffix(".0")
+        return exact(value)
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.reading.measured import listed
+from analysis.display.words import counted, first_few, reading_notes
 from analysis.reporting import slider
-from analysis.reporting.page import Picture, Report, counted
+from analysis.reporting.page import Picture, Report
 from analysis.reporting.slider import Axis, Frame, Slider
-from analysis.space.display import reading_notes
 from analysis.survey.findings import Finding
 from analysis.survey.regimes import classify_file
 from analysis.survey.results import Survey
@@ -38,7 +37,7 @@ def series_report(source: Any, **options: Any) -> Report:
     else:
         sentences = [
             f"{count:,} of the {len(findings):,} series {'is' if count == 1 else 'are'} {label}: "
-            f"{listed([one.series.name for one in findings if one.result.label == label], 5)}."
+            f"{first_few([one.series.name for one in findings if one.result.label == label], 5)}."
             for label, count in tally.most_common()
         ]
     lengths = [len(finding.series.values) for finding in usable]

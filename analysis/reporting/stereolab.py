@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
+from analysis.display.words import counted, percent
 from analysis.estimates import ratio
 from analysis.figures.groups import NO_GAMES
 from analysis.figures.groups_animation import tag_places
@@ -12,11 +13,10 @@ from analysis.figures.groups_sheet import group_panels
 from analysis.figures.style import BLUE, ORANGE, SEQUENTIAL, new_figure
 from analysis.groups.summary import GroupAnalysis, analyse_groups
 from analysis.reporting import slider
-from analysis.reporting.page import WIDE, Picture, Report, counted
+from analysis.reporting.page import WIDE, Picture, Report
 from analysis.reporting.runs import about_run, intervention_sentences
 from analysis.reporting.series import regime_sentence, survey_tables
 from analysis.reporting.slider import Axis, Frame, Plot, Slider
-from analysis.space.display import percent
 from analysis.survey.regimes import classify_file
 from des_socsim.errors import InputError
 from des_socsim.stereolab.parameters import StereoLabParams

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.display.words import counted, percent
 from analysis.figures.space import plot_profile
 from analysis.figures.space_sheet import study_panels
-from analysis.reporting.page import HALF, WIDE, Picture, Report, counted
+from analysis.reporting.page import HALF, WIDE, Picture, Report
 from analysis.reporting.slider import Frame, Slider
-from analysis.space.display import percent
 from analysis.space.roles import is_numeric
 from analysis.space.sample import Sample
 from analysis.space.summary import StudyAnalysis, analyse_study

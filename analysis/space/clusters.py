@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analysis.space.display import Described, listed
+from analysis.display.described import Described
+from analysis.display.words import counted, listed
 from analysis.space.kmeans import SCORED_POINTS, WEAK_SILHOUETTE, beats_clouds, k_means
 from analysis.space.roles import is_numeric
 from analysis.space.sample import RERUN_MEAN, Names, Sample, Table, as_sample
@@ -77,7 +78,7 @@ class Clusters(Described):
 
     def findings(self) -> list[str]:
         silhouette = self.curve["silhouette"][self.k]
-        sentence = f"k-means divides {self.chosen} into {self.k} cluster{'s' * (self.k > 1)}"
+        sentence = f"k-means divides {self.chosen} into {counted(self.k, 'cluster')}"
         if self.are_distinct:
             sentence += f", which stand apart (silhouette {silhouette:.2f})"
         elif silhouette >= WEAK_SILHOUETTE:
@@ -89,7 +90,7 @@ class Clusters(Described):
             return sentences  # any marks would only show where k-means happened to cut
         for cluster, size in enumerate(self.sizes.tolist(), 1):
             marks = self.marks(cluster)
-            sentence = f"Cluster {cluster} ({size:,} point{'s' * (size != 1)}) has "
+            sentence = f"Cluster {cluster} ({counted(size, 'point')}) has "
             sentence += listed(marks) if marks else "no parameter in a narrow range"
             if RERUN_MEAN in self.points:
                 mean = _rounded(self.centres[RERUN_MEAN][cluster])

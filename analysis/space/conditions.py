@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.display.words import exact
+
 
 @dataclass(frozen=True)
 class Condition:
@@ -32,11 +34,6 @@ class Condition:
             return table[self.parameter].isin(self.values).to_numpy()
         column = table[self.parameter].to_numpy(float)
         return (self.low < column) & (column <= self.high)
-
-
-def exact(number: float) -> str:
-    """A number with all its digits and no others."""
-    return repr(float(number) + 0.0).removesuffix(".0")
 
 
 def all_hold(conditions: Iterable[Condition], table: pd.DataFrame) -> np.ndarray:

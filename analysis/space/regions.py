@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from analysis.display.described import Described
+from analysis.display.words import listed, percent
 from analysis.space.conditions import Condition, all_hold
-from analysis.space.display import Described, listed, percent
 from analysis.space.rules import extract_rules
 from analysis.space.sample import Names, Sample, Table, as_sample
 from analysis.space.target import Choice, Target, choose_target

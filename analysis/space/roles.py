@@ -12,8 +12,8 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 from scipy import special
 
+from analysis.display.words import listed
 from analysis.reading.names import TIME_NAMES, key
-from analysis.space.display import listed
 from des_socsim.errors import InputError
 
 _RUN = r"run|runid|runnumber|runno"

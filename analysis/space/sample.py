@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from analysis.display.words import counted, listed, reading_notes
 from analysis.reading.names import find_column
 from analysis.reading.table import read_table
-from analysis.space.display import listed, reading_notes
 from analysis.space.roles import (
     is_bookkeeping,
     is_numeric,
@@ -89,7 +89,7 @@ class Sample:
         where = f" at {points:,} points" if points < len(self.rows) else ""
         return (
             f"{len(self.rows):,} runs{where}, with the outcome {self.outcome} and "
-            f"{count} parameter{'s' * (count > 1)}: {', '.join(self.parameters)}."
+            f"{counted(count, 'parameter')}: {', '.join(self.parameters)}."
         )
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analysis.space.display import Described, listed, percent
+from analysis.display.described import Described
+from analysis.display.words import listed, percent
 from analysis.space.roles import depends_on
 from analysis.space.sample import Names, Sample, Table, as_sample
 from des_socsim.errors import InputError, whole_number

@@ -1,6 +1,5 @@
 """Every analysis that suits a study's design, as one result."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -8,8 +7,9 @@ from typing import Any, Unpack
 
 import pandas as pd
 
+from analysis.display.as_json import records
+from analysis.display.described import Described
 from analysis.space.clusters import Clusters, cluster_points
-from analysis.space.display import Described
 from analysis.space.regions import Regions, find_regions
 from analysis.space.sample import Names, Sample, Table, as_sample
 from analysis.space.sensitivity import Sensitivity, sensitivity_indices
@@ -61,7 +61,7 @@ class StudyAnalysis(Described):
 
 
 def _records(table: pd.DataFrame, index: str) -> list[dict[str, Any]]:
-    return json.loads(table.reset_index(names=index).to_json(orient="records", double_precision=15))
+    return records(table.reset_index(names=index))
 
 
 def analyse_study(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype
 
-from analysis.space.conditions import exact
+from analysis.display.words import exact
 from analysis.space.roles import is_numeric
 from des_socsim.errors import InputError, unknown_name
 

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from analysis.survey.text import printable, strict_json
+from analysis.display.as_json import strict_json
+from analysis.display.words import printable
 from des_socsim.errors import InputError
 from des_socsim.terminal import say
 

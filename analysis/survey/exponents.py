@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from analysis.display.words import first_few
 from analysis.dynamics.results import Lyapunov
 from analysis.reading.files import read_source
-from analysis.reading.measured import Measured, Selection, listed
+from analysis.reading.measured import Measured, Selection
 from analysis.reading.traces import picked, series_of_trace
 from analysis.survey.findings import ExponentFinding
 from analysis.survey.results import Survey
@@ -85,7 +86,7 @@ def _joined(series: list[Measured]) -> list[Measured]:
 
 def _state(variables: list[Measured]) -> Measured:
     first = variables[0]
-    state = replace(first, column=listed([variable.column for variable in variables]))
+    state = replace(first, column=first_few([variable.column for variable in variables]))
     for variable in variables:
         if variable.problem or variable.symbolic:
             fault = variable.problem or "it holds symbols; leave it out with --column"

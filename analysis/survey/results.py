@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from analysis.dynamics.results import Readable
 from analysis.reading.names import find_column
 from analysis.survey.findings import ExponentFinding, Finding, Tally
-from analysis.survey.text import Row, text_table
+from analysis.survey.text_table import Row, text_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,7 +17,7 @@ MANY = 10  # runs or agents of one column, from which their regimes are also tal
 
 
 @dataclass(frozen=True, repr=False)
-class Survey(Readable):
+class Survey:
     """The findings for every series that was read. Index it by a series' name."""
 
     findings: Sequence[Finding | ExponentFinding]
@@ -39,7 +38,7 @@ class Survey(Readable):
         by_name = {finding.series.name: finding for finding in self}
         return by_name[find_column(name, by_name, "series")]
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         tables = self._rows()
         titled = len(tables) > 1
         parts = [f"{title}\n" * titled + text_table(rows) for title, rows in tables.items()]
@@ -47,8 +46,6 @@ class Survey(Readable):
             f"unusable {one.series}, such as {one.problem}" for one in self.agents if one.problem
         ]
         return "\n\n".join(parts + (["\n".join(faults)] if faults else []))
-
-    __repr__ = __str__
 
     def to_json(self) -> Any:
         """A list with an object a series. For a trace it is the "series" of an outer object."""

@@ -1,11 +1,10 @@
-"""Results as text: aligned tables for people, and strict JSON for programs."""
+"""A survey's rows as an aligned table. It needs no pandas, which is slow to import."""
 
-import json
-import math
 import shutil
 import sys
 import textwrap
-from typing import Any
+
+from analysis.display.words import printable
 
 Row = dict[str, str]
 
@@ -31,25 +30,3 @@ def text_table(rows: list[Row]) -> str:
             last = ("\n" + " " * indent).join(textwrap.wrap(last, room))
         written.append((start + last).rstrip())
     return "\n".join(written)
-
-
-def printable(text: str) -> str:
-    """A user's text with its control characters spelled out, so that it cannot steer a terminal."""
-    if text.isprintable():
-        return text
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
-
-
-def strict_json(value: Any) -> str:
-    """JSON that any parser takes: NaN and infinity become null."""
-    return json.dumps(_plain(value), indent=2, allow_nan=False)
-
-
-def _plain(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {str(name): _plain(item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,1 @@
+"""How results of every kind are shown: in words, in tables and as JSON."""
