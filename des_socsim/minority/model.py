@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 
 from des_socsim.clock import BLOCK
 from des_socsim.errors import InputError
+from des_socsim.minority.guessing import play_some
 from des_socsim.minority.learning import learn
 from des_socsim.minority.parameters import MinorityParams
-from des_socsim.minority.play import NO_MOVES, NO_STATES, NO_SUPPLY, Steps, play
+from des_socsim.minority.play import NO_MOVES, NO_STATES, NO_SUPPLY, Steps
 from des_socsim.minority.population import Population
 from des_socsim.minority.recording import (
     Level,
@@ -138,9 +139,9 @@ class MinorityGame(Model[MinorityParams]):
             moves=now.get("moves", NO_MOVES)[first:last],
             states=NO_STATES,
         )
-        play(network, told_before(self._told, start), steps)
-        self._step = last
-        return last - first
+        played = play_some(network, told_before(self._told, start), steps, now["minority"][:first])
+        self._step += played
+        return played
 
     def _open_turn(self) -> None:
         self._reserve(self._turn + 1)

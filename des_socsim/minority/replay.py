@@ -83,10 +83,13 @@ def replay(
     states = np.empty((steps, len(chosen), units))
     for first in np.unique(chosen // GROUP * GROUP).tolist():
         columns = np.flatnonzero((first <= chosen) & (chosen < first + GROUP))
+        members = chosen[columns] - first
+        # A slice is filled several times faster than a list of columns.
+        target = slice(columns[0], columns[-1] + 1) if np.ptp(columns) < len(columns) else columns
         for start, population, passage in recorded.passages(first):
-            places = population.state_places[chosen[columns] - first]
+            places = population.state_places[members]
             flat = passage.reshape(len(passage), -1)
-            states[start : start + len(passage), columns] = flat.take(places, axis=1)
+            states[start : start + len(passage), target] = flat.take(places, axis=1)
     return Replay(recorded.turn, tuple(chosen.tolist()), recorded.heard, states)
 
 

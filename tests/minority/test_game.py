@@ -1,6 +1,7 @@
 import hashlib
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 
 from benchmarks.minority_numpy import NumpyGame
 from des_socsim.errors import InputError
+from des_socsim.minority import guessing
 from des_socsim.minority.lanes import put, row
 from des_socsim.minority.model import MinorityGame
 from des_socsim.minority.parameters import MinorityParams
@@ -194,19 +196,20 @@ def test_the_window_can_change_until_it_would_have_begun():
     assert np.array_equal(game.run(2)["weights"], expected["weights"])
 
 
-@pytest.mark.parametrize("stage", ["play", "learn"])
+@pytest.mark.parametrize("stage", ["play_some", "learn"])
 def test_a_game_cut_off_in_mid_step_keeps_its_trace_but_does_not_go_on(stage, monkeypatch):
     def interrupt(*_):
-        raise KeyboardInterrupt
+        for _ in range(3):
+            signal.raise_signal(signal.SIGINT)
 
     game = MinorityGame(SMALL, seed=4)
     whole = game.run(1)
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+    with monkeypatch.context() as patch, pytest.raises((KeyboardInterrupt, InputError)):
         patch.setattr(f"des_socsim.minority.model.{stage}", interrupt)
         game.run(1)
     assert game.trace == whole
     for action in (game.fork, lambda: game.run(1)):
-        with pytest.raises(InputError, match="interrupted"):
+        with pytest.raises(InputError, match="in the middle of a step"):
             action()
 
 
@@ -229,3 +232,22 @@ def test_a_game_cut_off_in_mid_step_keeps_its_trace_but_does_not_go_on(stage, mo
 def test_bad_input_is_named(action, message):
     with pytest.raises(InputError, match=message):
         action()
+
+
+@pytest.mark.parametrize("options", [{}, {"record": "macro"}, {"stimulus": [1, -1, -1]}])
+def test_guessing_the_side_of_a_large_society_changes_nothing(options, monkeypatch):
+    params, guess = {"agents": 203, "steps": 1500, "beta": 1.5}, guessing._guess
+
+    def outcome(**more):
+        game = MinorityGame(params, seed=3, **options, **more)
+        return {**game.run(4).arrays, "now": game.states, "learned": game.weights}
+
+    def spoiled(past):
+        sides = guess(past).copy()
+        sides[len(past) % 150 :] *= -1
+        return sides
+
+    unguessed = outcome(block=guessing.FEWEST_STEPS - 1)
+    np.testing.assert_equal(outcome(), unguessed)
+    monkeypatch.setattr(guessing, "_guess", spoiled)
+    np.testing.assert_equal(outcome(), unguessed)
