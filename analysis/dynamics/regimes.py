@@ -12,7 +12,13 @@ from analysis.dynamics.embedding import Settings
 from analysis.dynamics.itinerancy import are_itinerant
 from analysis.dynamics.repetition import find_repetitions
 from analysis.dynamics.results import Classification, Classifications, aperiodic
-from analysis.dynamics.series import MIN_SAMPLES, as_array, check_length, checked_samples
+from analysis.dynamics.series import (
+    MAX_SAMPLES,
+    MIN_SAMPLES,
+    as_array,
+    check_length,
+    checked_samples,
+)
 from analysis.dynamics.settling import ROUNDING
 from des_socsim.errors import InputError
 
@@ -33,6 +39,8 @@ def classify_series(series: Any, *, symbolic: bool | None = None, axis: int = -1
     booleans and integers that differ by at most 1 count as symbols. Pass `symbolic=True` for other
     codes, such as tags, and False to read everything as numbers.
     """
+    if _is_uniform_frame(series):
+        return Classifications(_classify_rows(series.to_numpy().T, symbolic), list(series.columns))
     if isinstance(series, Mapping) or hasattr(series, "columns"):
         return _classify_each(list(series.items()), symbolic)
     if axis in (-1, 1) and _is_list_of_series(series):
@@ -64,6 +72,13 @@ def _without_rounding_cycles(table: np.ndarray, periods: np.ndarray) -> np.ndarr
                 periods[row] = shift
                 break
     return periods
+
+
+def _is_uniform_frame(series: Any) -> bool:
+    """Whether `series` is a DataFrame of one numeric type, whose columns can go in bulk."""
+    types = set(series.dtypes) if hasattr(series, "columns") else set()
+    plain = len(types) == 1 and all(isinstance(t, np.dtype) and t.kind in "biuf" for t in types)
+    return plain and MIN_SAMPLES <= len(series) <= MAX_SAMPLES
 
 
 def _is_list_of_series(series: Any) -> bool:
