@@ -201,4 +201,5 @@ def _see_through(carry_out: Callable[[], Any], path: Path) -> int:
 
     click.echo(study)
     click.echo(summarise(path))
+    say(f"next: python -m analysis.regions {shlex.quote(str(path))}")
     return 0

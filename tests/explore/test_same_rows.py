@@ -20,7 +20,7 @@ from des_socsim.explore.studies import climb, grid, sample
 
 # Runs wait at the gate while it exists, so a test can stop a study that is surely half done.
 SCRIPT = """
-import multiprocessing, pathlib, random, sys, time
+import multiprocessing, pathlib, random, signal, sys, time
 from des_socsim.explore.dimensions import Integer, Real
 from des_socsim.explore.studies import climb, sample
 
@@ -42,6 +42,7 @@ def start(design, out, **options):
     return sample(model, space, points=1100, replicates=2, out=out, **options)
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     multiprocessing.set_start_method("spawn")
     start(*sys.argv[1:], workers=2)
 """
