@@ -12,7 +12,7 @@ import numpy as np
 
 from des_socsim import __version__
 from des_socsim.errors import InputError
-from des_socsim.files import PathLike, atomic_write
+from des_socsim.files import PathLike, atomic_write, check_archive_path
 
 FORMAT_VERSION = 1
 HEADER = "des_socsim"  # the name of the JSON entry
@@ -29,6 +29,7 @@ def write_archive(
     overwrite: bool,
 ) -> None:
     """Write a `content` ("trace" or "checkpoint") atomically."""
+    check_archive_path(path, overwrite=overwrite)
     stamp = {"format": FORMAT_VERSION, "content": content, "version": __version__}
     entries = {HEADER: np.array(json.dumps(stamp | dict(header))), **arrays}
     with (

@@ -27,6 +27,26 @@ def check_writable(path: PathLike, *, overwrite: bool = False) -> None:
         raise type(error)(f"cannot write {path}: {path.parent}: {error.strerror}") from None
 
 
+def check_archive_path(path: PathLike, *, overwrite: bool = False) -> None:
+    """As `check_writable`, and refuse a name that promises something other than an `.npz`."""
+    check_writable(path, overwrite=overwrite)
+    if Path(path).suffix.lower() in (
+        ".csv",
+        ".tsv",
+        ".txt",
+        ".xlsx",
+        ".json",
+        ".html",
+        ".png",
+        ".db",
+        ".npy",
+    ):
+        raise InputError(
+            f"cannot write {path}: traces and checkpoints are .npz files; for a table, use "
+            "load_trace(FILE).to_frame().to_csv(...) in Python"
+        )
+
+
 @contextmanager
 def atomic_write(path: PathLike, *, overwrite: bool = False) -> Iterator[Path]:
     """Yield a draft path with the same suffix, which becomes `path` only once it is whole."""

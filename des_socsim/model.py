@@ -164,6 +164,11 @@ class Model(ABC, Generic[P]):
             initial_time=now,
         )
 
+    @classmethod
+    def _recording_for(cls, params: P, count: int, given: dict[str, Any]) -> dict[str, Any]:
+        """The recording options for a run whose whole length is known beforehand."""
+        return given
+
     def _note_intervention(self, **what: Any) -> None:
         self._interventions.append({"time": self.env.now, self.unit: self.completed, **what})
 

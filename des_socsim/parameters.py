@@ -33,25 +33,24 @@ class Parameters(pydantic.BaseModel):
             if not fault["loc"]:  # a rule over several parameters, in its validator's own words
                 raise InputError(str(fault["ctx"]["error"])) from None
             name = str(fault["loc"][0])
-            raise InputError(
-                f"{self.label(name)} is {fault['input']}; it is {self.meaning(name)}"
-            ) from None
+            given = str(fault["input"]) or "empty"
+            raise InputError(f"{self.label(name)} is {given}; it is {self.meaning(name)}") from None
 
     @classmethod
-    def of(cls, values: "Mapping[str, Any] | Parameters | None") -> Self:
-        """Parameters from a mapping or from others of this class, or the defaults."""
+    def of(cls, values: "Mapping[str, Any] | Parameters | None", /, **changes: Any) -> Self:
+        """Parameters from a mapping, from others of this class or the defaults, with changes."""
         if isinstance(values, cls):
             values = values.model_dump()
         if values is not None and not hasattr(values, "keys"):
             raise InputError(
                 f"parameters are a mapping or {cls.__name__}, not {type(values).__name__}"
             )
-        return cls(**cls.named({} if values is None else dict(values)))
+        return cls(**cls.named({} if values is None else dict(values)) | cls.named(changes))
 
     @classmethod
     def from_toml(cls, path: PathLike) -> Self:
         """Parameters from a TOML file of `name = value` lines."""
-        return cls.of(cls.named(read_toml(path)))
+        return cls.of(read_toml(path))
 
     def replace(self, **changes: Any) -> Self:
         """A validated copy with some values changed."""

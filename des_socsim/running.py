@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from des_socsim.errors import InputError, whole_number
-from des_socsim.files import check_writable
+from des_socsim.files import check_archive_path
 from des_socsim.terminal import INTERRUPTED, overwrite_option, say
 
 if TYPE_CHECKING:
@@ -93,11 +93,13 @@ def run_to_file(
     if checkpoint and checkpoint.resolve() == out.resolve():
         raise InputError(f"--out and --checkpoint are both {out}; give each a file of its own")
     for path in filter(None, (out, checkpoint)):
-        check_writable(path, overwrite=overwrite)
+        check_archive_path(path, overwrite=overwrite)
 
     model: Model[Any]
     if resume is None:
-        model = model_class(defaults.replace(**values), seed=seed, **recording)
+        params = defaults.replace(**values)
+        recording = model_class._recording_for(params, count, recording)
+        model = model_class(params, seed=seed, **recording)
     elif seed is not None or recording or defaults != type(defaults)():
         raise InputError("a resumed run keeps its seed, preset and recording; leave those out")
     else:

@@ -38,6 +38,10 @@ def run_command(command: click.Command, name: str) -> NoReturn:
     except click.exceptions.NoArgsIsHelpError as error:
         say(error.format_message())
         sys.exit(2)
+    except click.NoSuchOption as error:
+        settable = error.ctx and any("--set" in p.opts for p in error.ctx.command.params)
+        hint = " Set a parameter with --set NAME=VALUE." if settable else ""
+        _fail(error.format_message() + hint)
     except click.ClickException as error:
         _fail(error.format_message())
     except InputError as error:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     "--record",
     type=click.Choice(["macro", "micro", "games"], case_sensitive=False),
     help="The society's series, also each agent's, or also every game. "
-    "[default: the fullest that suits the number of agents]",
+    "[default: the fullest that stays small]",
 )
 @click.option("--every", type=float, help="Cycles between micro records: 10 or 0.1, say.")
 @run_options

@@ -27,6 +27,7 @@ from des_socsim.trace import Series, Trace
 class StereoLab(Model[StereoLabParams]):
     """Hales' society of agents who play, exchange memes and move on a ring.
 
+    Parameters come from `params`, then from any further keywords.
     `record` is "macro" (the society's series), "micro" (also each agent's, and the final rules)
     or "games" (also every game). By default it is the fullest that suits the number of agents.
     `every` is the interval of micro and game records in cycles: 10 or 0.1, say.
@@ -44,9 +45,10 @@ class StereoLab(Model[StereoLabParams]):
         record: recorder.Level | None = None,
         every: float = 1,
         block: int = BLOCK,
+        **changes: Any,
     ) -> None:
-        params = StereoLabParams.of(params)
-        level = recorder.chosen_level(record, params.agents)
+        params = StereoLabParams.of(params, **changes)
+        level = recorder.chosen_level(record, params)
         self._rows = recorder.empty_recording(params, level, every)
         super().__init__(params, seed, {"record": level, "every": float(every)})
         self._reserved = 0
@@ -119,6 +121,13 @@ class StereoLab(Model[StereoLabParams]):
         for name in changes.keys() & {"p", "q"}:
             self._society.minds[name][agent] = changes[name]
         self._note_intervention(agent=agent, set_agent=changes)
+
+    @classmethod
+    def _recording_for(
+        cls, params: StereoLabParams, count: int, given: dict[str, Any]
+    ) -> dict[str, Any]:
+        cycles = 0 if "every" in given else count  # whoever sets an interval wants samples
+        return given | {"record": recorder.chosen_level(given.get("record"), params, cycles)}
 
     def _rates(self) -> dict[str, float]:
         params = self.params

@@ -23,6 +23,7 @@ from des_socsim.trace import Series
 Level = Literal["macro", "micro", "games"]
 LEVELS = ("macro", "micro", "games")  # each adds to the one before
 MOST_AGENTS = {"games": 2_000, "micro": 20_000}  # for which a level is the default
+MOST_DEFAULT_BYTES = 250_000_000
 
 _KINDS: dict[str, Any] = {
     **dict.fromkeys(("time", "sample_time", "sample_cycle", "game_time", "game_cycle"), "index"),
@@ -47,10 +48,17 @@ _ADDED_BY = {
 }
 
 
-def chosen_level(record: str | None, agents: int) -> str:
-    """The level asked for or, by default, the fullest that stays small."""
+def chosen_level(record: str | None, params: StereoLabParams, cycles: int = 0) -> str:
+    """The level asked for or, by default, the fullest that stays small over `cycles`, if known."""
     if record is None:
-        return next((level for level, most in MOST_AGENTS.items() if agents <= most), "macro")
+        sizes = {
+            "games": params.games_per_cycle * GAME.itemsize,
+            "micro": params.agents * AGENT.itemsize,
+        }
+        for level, most in MOST_AGENTS.items():
+            if params.agents <= most and cycles * sizes[level] <= MOST_DEFAULT_BYTES:
+                return level
+        return "macro"
     if record not in LEVELS:
         raise unknown_name("recording level", record, LEVELS)
     return record

@@ -6,7 +6,7 @@ import pytest
 
 from des_socsim import StereoLab, StereoLabParams, load_trace
 from des_socsim.__main__ import main
-from des_socsim.stereolab import model
+from des_socsim.stereolab import model, recorder
 from des_socsim.terminal import run_command
 
 
@@ -38,6 +38,12 @@ def test_set_overrides_the_file_which_overrides_the_preset(run, tmp_path):
     assert load_trace("trace.npz").parameters == expected.model_dump()
 
 
+@pytest.mark.parametrize(("cycles", "level"), [(3, "games"), (4, "micro"), (50, "macro")])
+def test_the_default_recording_shrinks_as_the_run_grows(run, monkeypatch, cycles, level):
+    monkeypatch.setattr(recorder, "MOST_DEFAULT_BYTES", 80_000)
+    assert f"level {level}" in run(f"stereolab --cycles {cycles}")[1]
+
+
 def test_shown_parameters_are_a_config_file(run, tmp_path):
     (tmp_path / "p.toml").write_text(run("stereolab --set N=9 --show-parameters")[1])
     assert StereoLabParams.from_toml("p.toml") == StereoLabParams(N=9)
@@ -65,6 +71,8 @@ def test_resuming_continues_the_same_run(run):
         ("--resume kept.npz --seed 1", "keeps its seed"),
         ("--out kept.npz", "--overwrite"),
         ("--out nowhere/trace.npz", "cannot write"),
+        ("--out table.csv", "are .npz files"),
+        ("--agents 1000", "--set NAME=VALUE"),
         ("--out .", "folder"),
         ("--checkpoint trace.npz", "a file of its own"),
     ],

@@ -11,6 +11,10 @@ def test_names_and_symbols_in_any_case_mean_the_same():
     assert StereoLabParams(VG=0.1, fm="0.2") == StereoLabParams.of({"Game-Window": 0.1, "FM": 0.2})
 
 
+def test_keywords_override_the_mapping():
+    assert StereoLab({"N": 5, "VG": 0.1}, agents=9).params == StereoLabParams(N=9, VG=0.1)
+
+
 @pytest.mark.parametrize(
     ("values", "message"),
     [
