@@ -5,15 +5,12 @@ The classifier sees only each series. The true exponent comes from the map's der
     python examples/bifurcation.py --out figures
 """
 
-import argparse
-import sys
-from pathlib import Path
-
 import numpy as np
 
-from analysis.classify import classify_series
+from analysis import classify_series
 from analysis.figures.series import REGIME_COLOURS
-from analysis.figures.style import check_figure_path, new_figure, save_figure
+from analysis.figures.style import new_figure, save_figure
+from analysis.scripting import output_path, run_script, script_parser
 
 BURN_IN = 2_000
 
@@ -45,20 +42,11 @@ def draw(rates, orbits, labels, estimated, true):
     return figure
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--out", type=Path, default=Path(), help="the folder for the figure")
-    parser.add_argument("--quick", action="store_true", help="fewer and shorter series")
-    parser.add_argument("--overwrite", action="store_true", help="replace an existing figure")
-    options = parser.parse_args()
-    path = options.out / "bifurcation.png"
-    try:
-        options.out.mkdir(parents=True, exist_ok=True)
-        check_figure_path(path, overwrite=options.overwrite)
-    except OSError as error:
-        sys.exit(f"error: {error}")
+def main() -> None:
+    args = script_parser(__doc__, quick="fewer and shorter series").parse_args()
+    path = output_path(args, "bifurcation.png")
 
-    count, steps = (60, 1_000) if options.quick else (600, 2_000)
+    count, steps = (60, 1_000) if args.quick else (600, 2_000)
     rates = np.linspace(2.8, 4.0, count)
     orbits = logistic_orbits(rates, steps)
     results = classify_series(orbits)
@@ -73,9 +61,9 @@ def main():
     print(f"of {(true > 0).sum()} with a positive exponent, {chaotic[true > 0].sum()} are found")
     print(f"of the other {(true <= 0).sum()}, {chaotic[true <= 0].sum()} are called chaotic")
     print(f"the median error of the estimated exponents is {error:.1%}")
-    save_figure(draw(rates, orbits, labels, estimated, true), path, overwrite=options.overwrite)
+    save_figure(draw(rates, orbits, labels, estimated, true), path, overwrite=args.overwrite)
     print(f"wrote {path}")
 
 
 if __name__ == "__main__":
-    main()
+    run_script(main)

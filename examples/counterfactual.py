@@ -1,23 +1,15 @@
 """What if agents stopped choosing partners by tag? And what if just one bit were different?"""
 
-import argparse
-from pathlib import Path
-
 from analysis import damage_spreading, intervention_effect
 from analysis.figures.counterfactual import plot_damage, plot_intervention
-from analysis.figures.style import check_figure_path, new_figure, save_figure
+from analysis.figures.style import new_figure, save_figure
+from analysis.scripting import output_path, run_script, script_parser
 from des_socsim import StereoLab
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, default=Path(), help="the folder to write to")
-    parser.add_argument("--overwrite", action="store_true", help="replace the figure")
-    parser.add_argument("--quick", action="store_true", help="8 societies, not 100")
-    args = parser.parse_args()
-    args.out.mkdir(parents=True, exist_ok=True)
-    path = args.out / "counterfactual.png"
-    check_figure_path(path, overwrite=args.overwrite)
+    args = script_parser(__doc__, quick="8 societies, not 100").parse_args()
+    path = output_path(args, "counterfactual.png")
 
     societies = [StereoLab(seed=seed, record="macro") for seed in range(8 if args.quick else 100)]
     for society in societies:
@@ -36,4 +28,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_script(main)

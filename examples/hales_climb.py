@@ -3,15 +3,14 @@
 Run it again after an interruption, and it continues.
 """
 
-import argparse
-from pathlib import Path
 from statistics import fmean
 
 import pandas as pd
 
+from analysis import analyse_study
 from analysis.figures.space_sheet import study_sheet
-from analysis.figures.style import check_figure_path, save_figure
-from analysis.space.summary import analyse_study
+from analysis.figures.style import save_figure
+from analysis.scripting import output_path, run_script, script_parser
 from des_socsim import StereoLab
 from des_socsim.explore import EXTENDED_SPACE, climb, climb_winners
 
@@ -35,18 +34,13 @@ def knock_out(points: pd.DataFrame, cycles: int, seeds: int) -> pd.DataFrame:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, default=Path(), help="the folder to write to")
-    parser.add_argument("--overwrite", action="store_true", help="replace the figure")
-    size = parser.add_mutually_exclusive_group()
-    size.add_argument("--quick", action="store_true", help="12 short climbs (the default)")
-    size.add_argument("--full", action="store_true", help="the paper's 100 climbs of 100 steps")
+    parser = script_parser(__doc__, quick="12 short climbs (the default)")
+    parser.add_argument("--full", action="store_true", help="the paper's 100 climbs of 100 steps")
     args = parser.parse_args()
-    sizes = FULL if args.full else QUICK
-    args.out.mkdir(parents=True, exist_ok=True)
-    path = args.out / f"hales-climb-{sizes['climbs']}.db"
-    figure = path.with_suffix(".png")
-    check_figure_path(figure, overwrite=args.overwrite)
+    full = args.full and not args.quick
+    sizes = FULL if full else QUICK
+    figure = output_path(args, f"hales-climb-{sizes['climbs']}.png")
+    path = figure.with_suffix(".db")
 
     runs = climb("stereolab", "extended", seed=1, out=path, **sizes).to_frame()
     winners = climb_winners(runs)
@@ -56,7 +50,7 @@ def main() -> None:
     print(f"and {winners['rerun_mean'].mean():.3f} on new seeds")
 
     # The paper puts the climbs that reach 1 into five clusters. Short climbs seldom get there.
-    found = analyse_study(runs, k=5, at_least=1.0) if args.full else analyse_study(runs)
+    found = analyse_study(runs, k=5, at_least=1.0) if full else analyse_study(runs)
     print(f"\n{found}")
     print("\nCooperation with a mechanism taken away")
     print(knock_out(found.clusters.points, sizes["cycles"], seeds=5).round(2))
@@ -64,4 +58,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_script(main)

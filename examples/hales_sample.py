@@ -3,14 +3,12 @@
 Run it again after an interruption, and it continues.
 """
 
-import argparse
-from pathlib import Path
-
 import pandas as pd
 
+from analysis import analyse_study
 from analysis.figures.space_sheet import study_sheet
-from analysis.figures.style import check_figure_path, save_figure
-from analysis.space.summary import analyse_study
+from analysis.figures.style import save_figure
+from analysis.scripting import output_path, run_script, script_parser
 from des_socsim.explore import sample
 
 ADAPTING = "mutation_rate > 0 and confidence_loss > 0"
@@ -39,18 +37,12 @@ def compare_with_paper(runs: pd.DataFrame) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, default=Path(), help="the folder to write to")
-    parser.add_argument("--overwrite", action="store_true", help="replace the figure")
-    size = parser.add_mutually_exclusive_group()
-    size.add_argument("--quick", action="store_true", help="600 points of 20 cycles (the default)")
-    size.add_argument("--full", action="store_true", help="the paper's 10,000 of 100 cycles")
+    parser = script_parser(__doc__, quick="600 points of 20 cycles (the default)")
+    parser.add_argument("--full", action="store_true", help="the paper's 10,000 of 100 cycles")
     args = parser.parse_args()
-    points, cycles = (10_000, 100) if args.full else (600, 20)
-    args.out.mkdir(parents=True, exist_ok=True)
-    path = args.out / f"hales-sample-{points}.db"
-    figure = path.with_suffix(".png")
-    check_figure_path(figure, overwrite=args.overwrite)
+    points, cycles = (10_000, 100) if args.full and not args.quick else (600, 20)
+    figure = output_path(args, f"hales-sample-{points}.png")
+    path = figure.with_suffix(".db")
 
     runs = sample("stereolab", "paper", points=points, cycles=cycles, seed=1, out=path).to_frame()
     compare_with_paper(runs)
@@ -60,4 +52,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_script(main)

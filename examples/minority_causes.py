@@ -5,25 +5,20 @@
 2. Vary the number of hidden units, as Sato and Hashimoto (2007, §5.3) ask.
 """
 
-import argparse
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
-from analysis.dynamics.repetition import find_repetitions
-from analysis.minority.patterns import turn_patterns
-from analysis.minority.summary import summarise_game
-from des_socsim.files import atomic_write, check_writable
-from des_socsim.minority.model import MinorityGame
-from des_socsim.minority.replay import replay
+from analysis import summarise_game, turn_patterns
+from analysis.minority.patterns import second_half, settled_periods
+from analysis.scripting import output_path, run_script, script_parser
+from des_socsim import MinorityGame, replay
+from des_socsim.files import atomic_write
 
 
 def aperiodic_agents(trace, turn, sides_of):
     """How many agents of `turn` move aperiodically when told the sides of turn `sides_of`."""
     moves = replay(trace, turn, stimulus=trace["minority"][sides_of]).moves
-    periods = find_repetitions(moves[len(moves) // 2 :].T, max_period=500, max_transient=0).period
-    return np.count_nonzero(periods == 0)
+    return np.count_nonzero(settled_periods(second_half(moves.T)) == 0)
 
 
 def swap_stimuli(seeds, turns):
@@ -63,31 +58,20 @@ def vary_hidden(sizes, seeds, turns):
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("hidden")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, default=Path(), help="a folder for the tables")
-    parser.add_argument("--quick", action="store_true", help="few seeds, turns and sizes")
-    parser.add_argument("--overwrite", action="store_true", help="replace existing tables")
-    options = parser.parse_args()
+def main() -> None:
+    args = script_parser(__doc__, quick="few seeds, turns and sizes").parse_args()
+    paths = [output_path(args, name) for name in ("minority_swap.csv", "minority_hidden.csv")]
 
-    paths = [options.out / name for name in ("minority_swap.csv", "minority_hidden.csv")]
-    try:
-        options.out.mkdir(parents=True, exist_ok=True)
-        for path in paths:
-            check_writable(path, overwrite=options.overwrite)
-    except OSError as error:
-        parser.error(str(error))
-
-    if options.quick:
+    if args.quick:
         tables = swap_stimuli([0], 100), vary_hidden([2, 5], [0], 30)
     else:
         tables = swap_stimuli(range(10), 300), vary_hidden([1, 2, 3, 5, 10, 20], range(3), 150)
     titles = "Agents with aperiodic moves, of 101", "Shares of turns, and agents a turn"
     for title, table, path in zip(titles, tables, paths, strict=True):
-        with atomic_write(path, overwrite=options.overwrite) as draft:
+        with atomic_write(path, overwrite=args.overwrite) as draft:
             table.to_csv(draft)
         print(f"{title}\n{table.round(3).to_string()}\nsaved {path}\n")
 
 
 if __name__ == "__main__":
-    main()
+    run_script(main)

@@ -1,17 +1,13 @@
 """Draw figures like Sato and Hashimoto's Figs 3 to 6, from turns and agents found in one game."""
 
-import argparse
-from pathlib import Path
-
 import numpy as np
 
-from analysis.dynamics.itinerancy import find_stretches
+from analysis import find_stretches, state_machine, summarise_game
 from analysis.figures.minority import plot_itinerancy, plot_machine, plot_strategy, plot_winners
-from analysis.figures.style import check_figure_path, new_figure, save_figure
-from analysis.minority.machine import state_machine
+from analysis.figures.style import new_figure, save_figure
 from analysis.minority.patterns import PATTERNS
-from analysis.minority.summary import summarise_game
-from des_socsim.minority.model import MinorityGame
+from analysis.scripting import output_path, run_script, script_parser
+from des_socsim import MinorityGame
 
 
 def six_patterns(game):
@@ -81,30 +77,21 @@ def learning(game):
     return figure
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, default=Path(), help="a folder for the figures")
-    parser.add_argument("--quick", action="store_true", help="play 80 turns, not 300")
-    parser.add_argument("--overwrite", action="store_true", help="replace existing figures")
-    options = parser.parse_args()
+def main() -> None:
+    parser = script_parser(__doc__, quick="play 80 turns, not 300")
+    parser.add_argument("--seed", type=int, default=0, help="the seed of the game")
+    args = parser.parse_args()
 
     drawings = (six_patterns, itinerancy, strategies, learning)
-    paths = [options.out / f"minority_{draw.__name__}.png" for draw in drawings]
-    try:
-        options.out.mkdir(parents=True, exist_ok=True)
-        for path in paths:
-            check_figure_path(path, overwrite=options.overwrite)
-    except OSError as error:
-        parser.error(str(error))
+    paths = [output_path(args, f"minority_{draw.__name__}.png") for draw in drawings]
 
-    game = summarise_game(MinorityGame(seed=options.seed).run(80 if options.quick else 300))
+    game = summarise_game(MinorityGame(seed=args.seed).run(80 if args.quick else 300))
     print(game, end="\n\n")
     for draw, path in zip(drawings, paths, strict=True):
         if figure := draw(game):
-            save_figure(figure, path, overwrite=options.overwrite)
+            save_figure(figure, path, overwrite=args.overwrite)
         print(f"saved {path}" if figure else f"no turn suits {path.name}; try another --seed")
 
 
 if __name__ == "__main__":
-    main()
+    run_script(main)

@@ -4,14 +4,12 @@ The patterns are a to f of Sato and Hashimoto (2007, Fig. 3). In a, b and c one 
 in d and e the side is periodic, and in f it is aperiodic.
 """
 
-import argparse
-from pathlib import Path
-
+from analysis import game_outcomes
 from analysis.figures.space import plot_heat_map
-from analysis.figures.style import check_figure_path, new_figure, save_figure
-from analysis.minority.outcomes import game_outcomes
+from analysis.figures.style import new_figure, save_figure
+from analysis.scripting import output_path, run_script, script_parser
+from des_socsim import MinorityGame
 from des_socsim.explore import grid
-from des_socsim.minority.model import MinorityGame
 
 FULL = {
     "beta": [0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0],
@@ -30,16 +28,10 @@ def patterns(params, seed):
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, default=Path(), help="the folder to write to")
-    parser.add_argument("--overwrite", action="store_true", help="replace the figure")
-    parser.add_argument("--quick", action="store_true", help="9 short games in place of 126")
-    args = parser.parse_args()
+    args = script_parser(__doc__, quick="9 short games in place of 126").parse_args()
     space, replicates = (QUICK, 1) if args.quick else (FULL, 3)
-    args.out.mkdir(parents=True, exist_ok=True)
-    path = args.out / f"minority-map{'-quick' if args.quick else ''}.db"
-    picture = path.with_suffix(".png")
-    check_figure_path(picture, overwrite=args.overwrite)
+    picture = output_path(args, f"minority-map{'-quick' if args.quick else ''}.png")
+    path = picture.with_suffix(".db")
 
     patterns({"turns": 1}, seed=0)  # compiles here, once, what every worker will need
     runs = grid(patterns, space, replicates=replicates, seed=1, out=path).to_frame()
@@ -55,4 +47,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_script(main)

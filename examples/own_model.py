@@ -4,15 +4,12 @@ Agents revise their style at random moments. Conformists adopt the style that le
 and contrarians the other. When do the polls settle, when do they swing, and when do they wander?
 """
 
-import argparse
-from pathlib import Path
-
 import numpy as np
 
-from analysis.dynamics.regimes import classify_series
+from analysis import classify_series, find_regions
 from analysis.figures.space import plot_heat_map
-from analysis.figures.style import check_figure_path, save_figure
-from analysis.space.regions import find_regions
+from analysis.figures.style import save_figure
+from analysis.scripting import output_path, run_script, script_parser
 from des_socsim.clock import Clock
 from des_socsim.explore import Integer, Real, sample
 
@@ -58,16 +55,10 @@ def outcomes(params, seed):
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, default=Path(), help="the folder to write to")
-    parser.add_argument("--overwrite", action="store_true", help="replace the figure")
-    parser.add_argument("--quick", action="store_true", help="200 points in place of 2,000")
-    args = parser.parse_args()
+    args = script_parser(__doc__, quick="200 points in place of 2,000").parse_args()
     points = 200 if args.quick else 2000
-    args.out.mkdir(parents=True, exist_ok=True)
-    path = args.out / f"fashion-{points}.db"
-    figure = path.with_suffix(".png")
-    check_figure_path(figure, overwrite=args.overwrite)
+    figure = output_path(args, f"fashion-{points}.png")
+    path = figure.with_suffix(".db")
 
     # One run here shows a mistake with its traceback, and compiles what the workers will need.
     print("one run:", outcomes(SPACE | {"contrarians": 0.8, "poll_interval": 100}, seed=1))
@@ -78,4 +69,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_script(main)

@@ -1,30 +1,20 @@
 """The life of tag groups, and a test of Hales' hypothesis (2002, §4.2) about them."""
 
-import argparse
-from pathlib import Path
-
 from analysis import analyse_groups, group_selection, save_network
 from analysis.figures.groups import plot_selection, plot_survival
 from analysis.figures.groups_animation import save_animation
 from analysis.figures.groups_sheet import group_sheet
 from analysis.figures.style import new_figure, save_figure
 from analysis.groups.selection import OUTCOMES
+from analysis.scripting import output_path, run_script, script_parser
 from des_socsim import StereoLab
-from des_socsim.files import check_writable
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, default=Path(), help="the folder to write to")
-    parser.add_argument("--overwrite", action="store_true", help="replace earlier files")
-    parser.add_argument("--quick", action="store_true", help="4 seeds of 30 cycles, not 50 of 100")
-    args = parser.parse_args()
+    args = script_parser(__doc__, quick="4 seeds of 30 cycles, not 50 of 100").parse_args()
     seeds, cycles, frames = (4, 30, 10) if args.quick else (50, 100, 200)
-    args.out.mkdir(parents=True, exist_ok=True)
     names = ("groups.png", "groups.gif", "groups.gexf", "group-selection.png")
-    sheet, animation, network, test = paths = [args.out / name for name in names]
-    for path in paths:
-        check_writable(path, overwrite=args.overwrite)
+    sheet, animation, network, test = (output_path(args, name) for name in names)
 
     # Most groups live for less than a cycle, so sample the agents ten times in each.
     trace = StereoLab(seed=1, every=0.1).run(cycles)
@@ -45,4 +35,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_script(main)
