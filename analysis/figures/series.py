@@ -10,6 +10,7 @@ from analysis.dynamics.divergence import divergence_curve
 from analysis.dynamics.embedding import delay_vectors
 from analysis.dynamics.exponent import choose_embedding
 from analysis.dynamics.itinerancy import find_stretches
+from analysis.dynamics.preparation import near_one
 from analysis.dynamics.results import Classification, Embedding, Lyapunov
 from analysis.dynamics.series import as_array, real_series
 from analysis.figures.style import (
@@ -40,6 +41,7 @@ MOST_DOTS = 20_000
 RECURRENCE_DELAYS = 150  # the side of the plot, so that a delay has about a pixel
 MOST_RECURRENCES = 1_000
 RECURRENCE_RATE = 0.05
+EXTREME = 1e100  # the power of a series beyond this size, or its inverse, is no float
 
 
 def plot_series(
@@ -104,6 +106,9 @@ def plot_power_spectrum(
     from scipy.signal import welch
 
     ax, values = axes_or_new(ax, SQUARE), real_series(series)
+    label, (scaled, size) = "power density", near_one(values)
+    if not 1 / EXTREME < size < EXTREME:
+        label, values = f"power density of value / {size:.3g}", scaled
     if np.ptp(values) == 0:
         _remark(ax, "constant: no power")
     else:
@@ -113,7 +118,7 @@ def plot_power_spectrum(
         ax.semilogy(frequencies[1:], np.maximum(power[1:], floor), color=BLUE, linewidth=0.8)
         ax.set_ylim(bottom=min(ax.get_ylim()[0], power.max() / 300))  # so that flat looks flat
         ax.minorticks_off()
-    ax.set(xlabel=plain(f"frequency (per {unit})"), ylabel="power density")
+    ax.set(xlabel=plain(f"frequency (per {unit})"), ylabel=label)
     return ax
 
 
@@ -161,7 +166,7 @@ def plot_recurrence(
     if span >= len(values):
         raise InputError(f"the series is too short for an embedding of {embedding}")
     side = min(RECURRENCE_DELAYS * embedding.delay, MOST_RECURRENCES)
-    states = delay_vectors(values[-side - span :], embedding)
+    states = delay_vectors(near_one(values[-side - span :])[0], embedding)
     distances = cdist(states, states)
     ends = (len(values) - len(states) - 0.5, len(values) - 0.5)
     near = distances <= np.quantile(distances, RECURRENCE_RATE)

@@ -38,3 +38,12 @@ def test_a_cycle_recurs_at_its_period():
 def test_any_series_gets_labelled_axes(name, values):
     ax = getattr(figures, f"plot_{name}")(values)
     assert ax.get_xlabel() and ax.get_ylabel()
+
+
+@pytest.mark.parametrize("size", [2.0**-900, 2.0**1000])
+def test_the_figures_of_an_extreme_series_have_the_usual_shape(size):
+    usual, extreme = (figures.plot_recurrence(x).images[0] for x in (NOISE, NOISE * size))
+    assert np.array_equal(extreme.get_array(), usual.get_array())
+    usual, extreme = (figures.plot_power_spectrum(x) for x in (NOISE, NOISE * size))
+    assert extreme.lines[0].get_ydata() == pytest.approx(4 * usual.lines[0].get_ydata())
+    assert extreme.get_ylabel() == f"power density of value / {size / 2:.3g}"
