@@ -63,6 +63,7 @@ reading_options = _together(
         is_flag=True,
         help="Of a series with gaps, analyse the longest unbroken part.",
     ),
+    click.option("--detrend", is_flag=True, help="Subtract a straight line from each series."),
     click.option(
         "--dt",
         type=float,

@@ -14,6 +14,16 @@ from des_socsim.trace import Trace, load_trace
 
 def read_source(source: Any, selection: Selection) -> Dataset | Trace:
     """The series of a file or a pandas table. A trace is returned whole."""
+    data = _read(source, selection)
+    if not selection.detrend:
+        return data
+    if isinstance(data, Trace):
+        raise InputError("--detrend does not apply to a trace")
+    notes = [*data.notes, "a straight line is subtracted from each series of numbers"]
+    return Dataset([series.detrended() for series in data.series], notes)
+
+
+def _read(source: Any, selection: Selection) -> Dataset | Trace:
     if isinstance(source, Trace):
         return source
     if hasattr(source, "columns"):

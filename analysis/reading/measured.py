@@ -9,6 +9,7 @@ import numpy as np
 
 from analysis.display.words import counted
 from analysis.reading.timeline import Timeline
+from analysis.reading.trend import without_line
 from des_socsim.errors import InputError
 from des_socsim.files import PathLike
 
@@ -27,6 +28,7 @@ class Selection:
     time_axis: int | None = None
     decimal: str | None = None
     longest_stretch: bool = False
+    detrend: bool = False
 
     def __post_init__(self) -> None:
         for name in ("columns", "group", "symbolic"):
@@ -98,6 +100,12 @@ class Measured:
                 + RESAMPLE,
             )
         return series
+
+    def detrended(self) -> Self:
+        """This series less its straight line. Symbols and broken series stay as they are."""
+        if self.problem or self.symbolic or len(self.values) < 2:
+            return self
+        return replace(self, values=without_line(self.values.astype(float)))
 
     def _part(self, start: int, stop: int, why: str) -> Self:
         if stop - start == len(self.values):

@@ -21,7 +21,8 @@ from des_socsim.trace import Trace, load_trace
 # Each option, and its name at the command line.
 STUDY_OPTIONS = {name: name for name in ("outcome", "parameters", *Choice.__annotations__)}
 SERIES_OPTIONS = {"columns": "column"} | {
-    name: name for name in ("time", "group", "symbolic", "time_axis", "longest_stretch", "dt")
+    name: name
+    for name in ("time", "group", "symbolic", "time_axis", "longest_stretch", "detrend", "dt")
 }
 _FLAGS = STUDY_OPTIONS | SERIES_OPTIONS | {"decimal": "decimal"}
 
@@ -109,7 +110,5 @@ def _arguments(options: dict[str, Any]) -> list[str]:
         values = value if isinstance(value, list | tuple) else [value]
         if name == "parameters":
             values = [",".join(values)]
-        words += (
-            [_flag(name)] if name == "longest_stretch" else [f"{_flag(name)}={v}" for v in values]
-        )
+        words += [_flag(name)] if value is True else [f"{_flag(name)}={v}" for v in values]
     return words

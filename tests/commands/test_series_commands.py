@@ -157,3 +157,33 @@ def test_the_commands_export_their_estimators():
 
     assert classify_series([0, 1] * 20).period == 2
     assert largest_lyapunov([0, 1] * 20).exponent <= 0
+
+
+def test_detrend_shows_what_lies_beneath_a_drift(run, tmp_path):
+    steps, rng = np.arange(400), np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "step": steps,
+            "weekly": steps / 5 + 10 * (steps % 7 > 4) + rng.normal(size=400),
+            "chaos": steps / 100 + pd.read_csv(CLEAN).iloc[:, -1],
+            "line": 0.1 * steps + 1e6 / 3,
+            "words": np.where(steps % 2, "up", "down"),
+            "exact": steps / 7 + steps % 5,
+            "level": steps % 3 * 0.3,
+        }
+    )
+    table.to_csv(path := tmp_path / "drift.csv", index=False)
+    assert [one.result.label for one in classify_file(path)][:3] == ["undecided"] * 3
+    _, output, messages = run("classify", path, "--detrend", "--json")
+    found = parse(output)
+    assert [one["period"] for one in found] == [7, None, 1, 2, 5, 3]
+    assert found[1]["lyapunov"] == pytest.approx(EXPONENT, abs=0.05)
+    assert "a straight line is subtracted" in messages
+
+
+def test_the_package_itself_names_every_command():
+    command = [sys.executable, "-m", "analysis"]
+    usage = subprocess.run(command, capture_output=True, text=True, cwd=ROOT).stderr
+    modules = [path for path in ROOT.glob("analysis/*.py") if "@click.command" in path.read_text()]
+    assert len(modules) == usage.count("  analysis.")
+    assert all(f"analysis.{path.stem} " in usage for path in modules)

@@ -1,0 +1,20 @@
+"""`python -m analysis`: name the commands, each of which is a module of its own."""
+
+import sys
+
+from des_socsim.terminal import say
+
+USAGE = """\
+Usage: python -m analysis.COMMAND FILE [OPTIONS]
+
+  analysis.classify  Say whether each series is fixed, periodic, chaotic or noise.
+  analysis.lyapunov  Estimate each series' largest Lyapunov exponent.
+  analysis.network   Describe and export the tag groups of a StereoLab trace.
+  analysis.regions   Find where in a study an outcome is high.
+  analysis.report    Write one HTML page about a trace, a study or a table.
+
+Mind the dot. Each command lists its options with --help."""
+
+if __name__ == "__main__":
+    say(USAGE)
+    sys.exit(0 if sys.argv[1:] in (["-h"], ["--help"]) else 2)
