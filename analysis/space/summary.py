@@ -10,6 +10,7 @@ import pandas as pd
 from analysis.display.as_json import records
 from analysis.display.described import Described
 from analysis.space.clusters import Clusters, cluster_points
+from analysis.space.means import PointMeans, point_means
 from analysis.space.regions import Regions, find_regions
 from analysis.space.sample import Names, Sample, Table, as_sample
 from analysis.space.sensitivity import Sensitivity, sensitivity_indices
@@ -26,10 +27,12 @@ class StudyAnalysis(Described):
     clusters: Clusters | None
     sensitivity: Sensitivity | None
     skipped: tuple[str, ...]
+    means: PointMeans | None = None
 
     @property
     def parts(self) -> list[Described]:
-        return [part for part in (self.regions, self.sensitivity, self.clusters) if part]
+        parts = (self.means, self.regions, self.sensitivity, self.clusters)
+        return [part for part in parts if part]
 
     def findings(self) -> list[str]:
         found = [sentence for part in self.parts for sentence in part.findings()]
@@ -46,6 +49,7 @@ class StudyAnalysis(Described):
             "parameters": list(self.sample.parameters),
             "runs": len(self.sample.rows),
             "findings": self.findings(),
+            "means": self.means and self.means.to_json(),
             "rule": regions and regions.target.rule,
             "regions": regions and _records(regions.to_frame(), "region"),
             "sensitivity": sensitivity and _records(sensitivity.table, "parameter"),
@@ -100,4 +104,5 @@ def analyse_study(
     if len(sample.parameters) > 1:
         sensitivity = if_possible("indices", partial(sensitivity_indices, sample, seed=seed))
     clusters = if_possible("clusters", cluster) if k is None else cluster()
-    return StudyAnalysis(sample, regions, clusters, sensitivity, tuple(skipped))
+    means = point_means(sample)
+    return StudyAnalysis(sample, regions, clusters, sensitivity, tuple(skipped), means)

@@ -97,3 +97,15 @@ def test_a_large_tree_is_folded(planted):
     found = find_regions(planted)
     texts = [text.get_text() for text in plot_tree(found, lines=3).texts]
     assert len([text for text in texts if text.endswith("...")]) == 2
+
+
+def test_a_small_grid_lists_the_mean_at_each_point(tmp_path):
+    path = tmp_path / "runs.csv"
+    path.write_text("run,bias,peace\n0,0,1\n1,0,3\n2,5,7\n3,5,13\n4,9,4\n")
+    options = (path, "--outcome", "peace", "--parameters", "bias", "--no-plot")
+    assert json.loads(run(*options, "--json"))["means"] == [
+        {"point": {"bias": 0}, "runs": 2, "mean": 2, "standard_error": 1},
+        {"point": {"bias": 5}, "runs": 2, "mean": 10, "standard_error": 3},
+        {"point": {"bias": 9}, "runs": 1, "mean": 4, "standard_error": None},
+    ]
+    assert "5 2 10.00 3.0 9 1 4.000 -" in " ".join(run(*options).split())
