@@ -89,7 +89,7 @@ def plot_series(
 def plot_return_map(series: Any, delay: int | None = None, *, ax: Axes | None = None) -> Axes:
     """Each sample against the one `delay` later: a map's graph, or a view of a flow's attractor."""
     ax, values = axes_or_new(ax, SQUARE), real_series(series)
-    delay = _embedding(values, None).delay if delay is None else delay
+    delay = choose_embedding(values).delay if delay is None else delay
     if not 0 < delay < len(values):
         raise InputError(f"delay is {delay}; it must be from 1 to {len(values) - 1}")
     now, later = values[:-delay][-MOST_DOTS:], values[delay:][-MOST_DOTS:]
@@ -131,7 +131,7 @@ def plot_divergence(
     """
     ax, values = axes_or_new(ax, SQUARE), real_series(series)
     ax.set(xlabel="samples later", ylabel="mean log distance")
-    embedding = _embedding(values, estimate.embedding if estimate else None)
+    embedding = (estimate and estimate.embedding) or choose_embedding(values)
     try:
         curve = divergence_curve(values, embedding) if np.ptp(values) else np.empty(0)
     except InputError:
@@ -161,7 +161,7 @@ def plot_recurrence(
     from scipy.spatial.distance import cdist
 
     ax, values = axes_or_new(ax, SQUARE), real_series(series)
-    embedding = _embedding(values, embedding)
+    embedding = embedding or choose_embedding(values)
     span = (embedding.dimension - 1) * embedding.delay + embedding.smoothing - 1
     if span >= len(values):
         raise InputError(f"the series is too short for an embedding of {embedding}")
@@ -173,14 +173,6 @@ def plot_recurrence(
     ax.imshow(near, cmap="Greys", vmin=0, vmax=1, origin="lower", extent=(*ends, *ends))
     ax.set(xlabel="sample", ylabel="sample")
     return ax
-
-
-def _embedding(values: np.ndarray, given: Embedding | None) -> Embedding:
-    """The embedding given, or the best one; a series too short or flat to choose for gets pairs."""
-    try:
-        return given or choose_embedding(values)
-    except InputError:
-        return Embedding(dimension=2, delay=1, theiler=1)
 
 
 def _symbol_axis(values: np.ndarray, ax: Axes) -> np.ndarray:

@@ -19,7 +19,7 @@ from des_socsim.errors import InputError
 _MOST_CELLS, _MOST_TICKS, _MOST_BARS = 100, 11, 20
 
 
-def plot_outcomes(regions: Regions, ax: Axes | None = None) -> Axes:
+def plot_outcomes(regions: Regions, *, ax: Axes | None = None) -> Axes:
     """The histogram of the outcome, with the runs of interest marked (Hales' Figure 8)."""
     ax = axes_or_new(ax)
     outcomes, target = regions.sample.outcomes, regions.target
@@ -37,7 +37,7 @@ def plot_outcomes(regions: Regions, ax: Axes | None = None) -> Axes:
 
 
 def plot_heat_map(
-    table: Table, x: str, y: str, outcome: str | None = None, ax: Axes | None = None
+    table: Table, x: str, y: str, outcome: str | None = None, *, ax: Axes | None = None
 ) -> Axes:
     """The mean outcome, or its commonest label, over two parameters. Empty cells stay blank."""
     sample = as_sample(table, outcome, [x, y])
@@ -75,7 +75,9 @@ def plot_heat_map(
     return ax
 
 
-def plot_profile(table: Table, x: str, outcome: str | None = None, ax: Axes | None = None) -> Axes:
+def plot_profile(
+    table: Table, x: str, outcome: str | None = None, *, ax: Axes | None = None
+) -> Axes:
     """A numeric outcome against one parameter: the mean, and the range of the middle 80%."""
     sample = as_sample(table, outcome, [x])
     if not pd.api.types.is_numeric_dtype(sample.outcomes):
@@ -91,7 +93,7 @@ def plot_profile(table: Table, x: str, outcome: str | None = None, ax: Axes | No
     return ax
 
 
-def plot_sensitivity(sensitivity: Sensitivity, ax: Axes | None = None) -> Axes:
+def plot_sensitivity(sensitivity: Sensitivity, *, ax: Axes | None = None) -> Axes:
     """The largest first-order indices, with their 95% intervals."""
     ax = axes_or_new(ax, (5.6, 4.4))
     table = sensitivity.table.head(_MOST_BARS)[::-1]
@@ -102,7 +104,7 @@ def plot_sensitivity(sensitivity: Sensitivity, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def plot_cluster_curve(clusters: Clusters, ax: Axes | None = None) -> Axes:
+def plot_cluster_curve(clusters: Clusters, *, ax: Axes | None = None) -> Axes:
     """What k-means minimises against the number of clusters, with the chosen number ringed."""
     ax = axes_or_new(ax)
     squares = clusters.curve["sum_of_squares"]
@@ -113,7 +115,7 @@ def plot_cluster_curve(clusters: Clusters, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def plot_clusters(clusters: Clusters, ax: Axes | None = None) -> Axes:
+def plot_clusters(clusters: Clusters, *, ax: Axes | None = None) -> Axes:
     """Hales' Table 2 as a picture: each cluster's mean and deviation on each parameter."""
     names = list(map(plain, clusters.scaled))
     ax = axes_or_new(ax, (7.5, 1.5 + 0.3 * len(names)))

@@ -13,7 +13,7 @@ LINES = 41
 _OUTLINE_WIDTH = 2.2  # in widths of a full bar
 
 
-def plot_tree(regions: Regions, ax: Axes | None = None, *, lines: int = LINES) -> Axes:
+def plot_tree(regions: Regions, *, lines: int = LINES, ax: Axes | None = None) -> Axes:
     """The tree, with a bar for the density of each leaf among the runs that it was fitted to.
 
     A tree of more than `lines` nodes shows the ways to its best leaves, and folds the rest.

@@ -44,7 +44,7 @@ def grow(
     nodes = nodes[: _grow(cells, branches, labels, classes, min_leaf, widest, n_log_n, nodes)]
 
     thresholds = np.zeros(len(nodes))
-    for attribute in np.flatnonzero(branches == 0):
+    for attribute in np.flatnonzero(branches == 0).tolist():
         splits, seen = nodes[:, ATTRIBUTE] == attribute, levels[attribute]
         middle = seen[nodes[splits, BELOW]] / 2 + seen[nodes[splits, ABOVE]] / 2
         # C4.5 cuts at the largest value of the whole sample that is not above the midpoint.

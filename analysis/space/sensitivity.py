@@ -72,7 +72,8 @@ def sensitivity_indices(
         len(inputs.columns) > 1 or len(inputs) < _FEWEST_POINTS
     ):
         explained = [_variance_of_means(column, means) for _, column in inputs.items()]
-        indices, margins, method = np.array(explained) / means.var(), 0.0, "exact on the grid"
+        indices, margins = np.array(explained) / means.var(), np.zeros(len(explained))
+        method = "exact on the grid"
     else:
         rng = np.random.default_rng(whole_number("seed", seed, least=0))
         kept = rng.permutation(len(means))[:_MOST_POINTS]
