@@ -89,6 +89,13 @@ def agent_dynamics(trace: Trace, turn: int) -> AgentDynamics:
     return AgentDynamics(*(np.concatenate(parts) for parts in zip(*groups, strict=True)))
 
 
+def own_dynamics(trace: Trace, turn: int, agent: int) -> AgentDynamics:
+    """One agent's entry of `agent_dynamics`, without replaying a whole large society."""
+    agent = checked_index("agent", agent, classifiable_parameters(trace).agents)
+    member = agent % GROUP
+    return AgentDynamics(*_follow_group(RecordedTurn(trace, turn), agent - member)).part(member)
+
+
 def agent_spectrum(trace: Trace, turn: int, agent: int) -> LyapunovSpectrum:
     """All of an agent's exponents, one for each hidden unit, and its Kaplan-Yorke dimension.
 

@@ -9,7 +9,13 @@ import pandas as pd
 from analysis.display.as_json import plain_values
 from analysis.dynamics.itinerancy import Itinerancy, find_itinerancy
 from analysis.dynamics.spectrum import LyapunovSpectrum
-from analysis.minority.agents import TYPES, AgentDynamics, agent_dynamics, agent_spectrum
+from analysis.minority.agents import (
+    TYPES,
+    AgentDynamics,
+    agent_dynamics,
+    agent_spectrum,
+    own_dynamics,
+)
 from analysis.minority.machine import state_machine
 from analysis.minority.patterns import TurnPatterns, classifiable_parameters, turn_patterns
 from analysis.minority.results import GameResult, json_rows, periods
@@ -170,16 +176,16 @@ def describe_turn(trace: Trace, turn: int) -> TurnDetail:
 def describe_agent(trace: Trace, turn: int, agent: int) -> AgentDetail:
     """An agent's type, exponents and dimension in a turn, and its machine if it has one."""
     agent = checked_index("agent", agent, classifiable_parameters(trace).agents)
-    everyone = agent_dynamics(trace, turn)
-    period = int(everyone.output_period[agent]) or None
+    own = own_dynamics(trace, turn, agent)
+    period = int(own.output_period) or None
     return AgentDetail(
         trace,
         int(turn),
         agent,
-        str(everyone.type[agent]),
-        int(everyone.move_period[agent]) or None,
+        str(own.type),
+        int(own.move_period) or None,
         period,
-        float(everyone.exponent[agent]),
+        float(own.exponent),
         agent_spectrum(trace, turn, agent),
         state_machine(trace, turn, agent) if period else None,
     )

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from analysis.minority.agents import TOLERANCE, agent_dynamics
+from analysis.minority.agents import TOLERANCE, own_dynamics
 from analysis.minority.patterns import classifiable_parameters
 from des_socsim.errors import InputError
 from des_socsim.minority.recording import checked_index
@@ -28,11 +28,11 @@ def state_machine(trace: Trace, turn: int, agent: int) -> "nx.MultiDiGraph":
 
     params = classifiable_parameters(trace)
     agent = checked_index("agent", agent, params.agents)
-    dynamics = agent_dynamics(trace, turn)
-    period = int(dynamics.output_period[agent])
+    dynamics = own_dynamics(trace, turn, agent)
+    period = int(dynamics.output_period)
     if not period:
         raise InputError(
-            f"agent {agent} is {dynamics.type[agent]} in turn {turn}, so it has no state machine; "
+            f"agent {agent} is {dynamics.type} in turn {turn}, so it has no state machine; "
             "choose a finite-state agent"
         )
     played = replay(trace, turn, agent)

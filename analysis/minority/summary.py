@@ -1,13 +1,15 @@
 """Classifying a whole game: the tally of patterns, the itinerant turns and the paper's Table 2."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from analysis.dynamics.repetition import MIN_CYCLES
-from analysis.minority.agents import TYPES, AgentDynamics, agent_dynamics
+from analysis.minority.agents import TYPES, AgentDynamics, agent_dynamics, own_dynamics
 from analysis.minority.detail import AgentHistory, describe_agent, describe_turn
 from analysis.minority.patterns import (
     CLASSES,
@@ -136,7 +138,7 @@ def classify_game(
     if agent is None:
         return summarise_game(trace, progress=progress)
     agent = checked_index("agent", agent, classifiable_parameters(trace).agents)
-    own = _all_turns(trace, progress).part(np.s_[:, agent])
+    own = _all_turns(trace, progress, partial(own_dynamics, agent=agent))
     return AgentHistory(trace, agent, turn_patterns(trace), own)
 
 
@@ -163,11 +165,13 @@ def short_turns_note(steps: int) -> str:
     )
 
 
-def _all_turns(trace: Trace, progress: bool) -> AgentDynamics:
+def _all_turns(
+    trace: Trace, progress: bool, follow: Callable[[Trace, int], AgentDynamics] = agent_dynamics
+) -> AgentDynamics:
     turns = []
     with progress_bar(len(trace["minority"]), "turn", show=progress) as bar:
         for turn in range(len(trace["minority"])):
-            turns.append(agent_dynamics(trace, turn))
+            turns.append(follow(trace, turn))
             bar.update()
     names = [field.name for field in fields(AgentDynamics)]
     return AgentDynamics(*(np.stack([getattr(turn, name) for turn in turns]) for name in names))

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from analysis.figures.minority import plot_itinerancy, plot_strategy, plot_winners
-from analysis.minority.agents import agent_dynamics, agent_spectrum
+from analysis.minority.agents import agent_dynamics, agent_spectrum, own_dynamics
 from analysis.minority.machine import state_machine
 from analysis.minority.outcomes import game_outcomes
 from analysis.minority.patterns import turn_patterns
@@ -196,3 +196,10 @@ def test_bad_input_is_named(trace):
         classify_game(MinorityGame({"steps": 10, "window": 5}).run(1))
     with pytest.raises(InputError, match="has no turns"):
         classify_game(MinorityGame().trace)
+
+
+def test_one_agent_alone_has_the_dynamics_that_it_has_among_all():
+    trace = MinorityGame({"agents": 131, "steps": 300, "beta": 2}, seed=1).run(1)
+    for agent in (3, 125):
+        among_all = agent_dynamics(trace, 0).part(agent)
+        assert vars(own_dynamics(trace, 0, agent)) == vars(among_all)
