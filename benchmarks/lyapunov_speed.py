@@ -1,10 +1,7 @@
 """The time and memory of `largest_lyapunov` and `classify_series`, beside nolds and NeuroKit2."""
 
 import argparse
-import timeit
-import tracemalloc
 import warnings
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -13,10 +10,7 @@ from analysis.dynamics.exponent import largest_lyapunov
 from analysis.dynamics.regimes import classify_series
 from benchmarks.lyapunov_accuracy import peers
 from benchmarks.systems import TUNING, with_noise
-
-
-def seconds(function: Callable, *arguments: object, repeat: int = 9) -> float:
-    return min(timeit.repeat(partial(function, *arguments), number=1, repeat=repeat))
+from benchmarks.timing import peak_bytes, seconds
 
 
 def against_peers() -> None:
@@ -27,7 +21,7 @@ def against_peers() -> None:
         for length, peer, repeat in [(1000, "NeuroKit2", 9), (10_000, "nolds.lyap_r", 1)]:
             if peer in estimators:
                 series = whole[:length]
-                ours = seconds(largest_lyapunov, series)
+                ours = seconds(largest_lyapunov, series, repeat=9)
                 theirs = seconds(estimators[peer], series, repeat=repeat)
                 print(
                     f"| {name}, {noise:.0%} noise | {length:,} | {ours * 1e3:.1f} ms | {peer} "
@@ -42,10 +36,7 @@ def a_million_samples() -> None:
         ("noisy sine", with_noise(np.sin(np.arange(10**6) / 50), 0.05)),
     ]:
         taken = seconds(largest_lyapunov, series, repeat=2)
-        tracemalloc.start()
-        largest_lyapunov(series)
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
+        peak = peak_bytes(largest_lyapunov, series)
         print(f"| {name} | {taken * 1e3:.0f} ms | {peak / 1e6:.0f} MB |")
 
 
