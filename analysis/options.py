@@ -6,9 +6,8 @@ from typing import Any
 
 import click
 
+from analysis.dynamics.results import METHODS
 from des_socsim.terminal import overwrite_option
-
-METHODS = ("jacobian", "rosenstein", "eckmann")
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 

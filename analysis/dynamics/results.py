@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 Regime = Literal["fixed", "periodic", "aperiodic"]
 Kind = Literal["quasiperiodic", "chaotic", "stochastic", "undecided"]
 
+METHODS = ("jacobian", "rosenstein", "eckmann")  # of estimating an exponent; the default is first
+
 
 class Readable:
     """A result that a notebook or IPython shows as it prints."""

@@ -8,16 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from analysis.dynamics.results import Readable
+from analysis.dynamics.series import check_dt
 from des_socsim.errors import InputError
 
 Map = Callable[[Any], ArrayLike]
 
 BLOCKS = 10  # the orbit is cut into this many parts, whose spread gives the standard errors
 RELATIVE_NUDGE = 1e-7  # for central differences: small, so that it seldom straddles a jump
+NEUTRAL = 0.005  # nats a step; no larger exponent ever counts as zero
+ROUNDING = 1e-8  # nats a step, which central differences may be off by
 
 
 @dataclass(frozen=True)
-class LyapunovSpectrum:
+class LyapunovSpectrum(Readable):
     """The exponents of a map, largest first, in nats per unit of `dt`."""
 
     exponents: tuple[float, ...]
@@ -26,14 +30,21 @@ class LyapunovSpectrum:
     dt: float
 
     @property
+    def rounded_exponents(self) -> tuple[float, ...]:
+        """The exponents, with zero for a small one that is within three standard errors of it."""
+        sizes, errors = np.abs(self.exponents) * self.dt, np.array(self.standard_errors) * self.dt
+        is_zero = sizes <= np.minimum(3 * errors + ROUNDING, NEUTRAL)
+        return tuple(np.where(is_zero, 0.0, self.exponents).tolist())
+
+    @property
     def dimension(self) -> float:
-        """The Kaplan-Yorke dimension of the attractor."""
-        return kaplan_yorke_dimension(self.exponents)
+        """The Kaplan-Yorke dimension, from `rounded_exponents`: 1 for a closed curve, never 0."""
+        return kaplan_yorke_dimension(self.rounded_exponents)
 
     def __str__(self) -> str:
         pairs = zip(self.exponents, self.standard_errors, strict=True)
-        listed = ", ".join(f"{exponent:.4g} ± {error:.1g}" for exponent, error in pairs)
-        return f"Lyapunov exponents {listed}; Kaplan-Yorke dimension {self.dimension:.3g}"
+        figures = ", ".join(f"{exponent:.4g} ± {error:.1g}" for exponent, error in pairs)
+        return f"Lyapunov exponents {figures}; Kaplan-Yorke dimension {self.dimension:.3g}"
 
 
 def kaplan_yorke_dimension(exponents: ArrayLike) -> float:
@@ -75,8 +86,7 @@ def lyapunov_spectrum(
         raise InputError("start must be a finite number or a vector of finite numbers")
     if steps < BLOCKS or transient < 0:
         raise InputError(f"steps must be at least {BLOCKS}, and transient at least 0")
-    if not 0 < dt < math.inf:
-        raise InputError(f"dt is {dt}; it is the time that a step takes, above 0")
+    dt = check_dt(dt)
 
     size = origin.size
     advance = _on_vectors(step, "step", origin, (size,))

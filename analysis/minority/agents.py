@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from analysis.dynamics.repetition import MIN_CYCLES
-from analysis.dynamics.spectrum import LyapunovSpectrum, lyapunov_spectrum
+from analysis.dynamics.spectrum import NEUTRAL, LyapunovSpectrum, lyapunov_spectrum
 from analysis.minority.patterns import (
     MAX_PERIOD,
     REGIMES,
@@ -25,7 +25,6 @@ from des_socsim.trace import Trace
 
 TYPES = ("finite-state", "quasiperiodic", "chaotic", "driven")
 TRANSIENT = 1_000  # steps, or half of a short turn
-NEUTRAL = 0.005  # an exponent within this of zero counts as zero
 TOLERANCE = 1e-6  # outputs that differ by less count as the same
 MAX_JUDGED = 50_000  # steps at the end of a very long turn whose outputs are compared
 
@@ -114,9 +113,8 @@ def agent_spectrum(trace: Trace, turn: int, agent: int) -> LyapunovSpectrum:
     )
     next(jacobians, None)  # which lets the replay check its outcome
     # The output follows from the hidden units, so the last direction has no life of its own.
-    exponents, errors = np.array(whole.exponents[:-1]), whole.standard_errors[:-1]
-    exponents[np.abs(exponents) <= np.minimum(3 * np.array(errors), NEUTRAL)] = 0
-    return LyapunovSpectrum(tuple(exponents.tolist()), errors, whole.steps, 1.0)
+    exponents, errors = whole.rounded_exponents[:-1], whole.standard_errors[:-1]
+    return LyapunovSpectrum(exponents, errors, whole.steps, 1.0)
 
 
 def _transient(steps: int) -> int:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
+from analysis.dynamics.results import METHODS
 from analysis.dynamics.series import check_dt
-from analysis.options import METHODS
 from analysis.reading.measured import Dataset, Measured, Selection
 from analysis.survey.results import Survey
 from des_socsim.errors import InputError, unknown_name

@@ -67,6 +67,24 @@ def test_a_map_that_diverges_or_changes_shape_is_refused():
         lyapunov_spectrum(henon, (0, 0, 0))
 
 
+def delayed_logistic(rate):
+    """A stable point below a rate of 2, and a closed curve just above it."""
+    return lambda state: (rate * state[0] * (1 - state[1]), state[0])
+
+
+def test_a_closed_curve_has_dimension_one_whichever_side_of_zero_its_exponent_falls():
+    step = delayed_logistic(2.1)
+    spectra = [lyapunov_spectrum(step, (0.4, 0.5), steps=steps) for steps in range(1000, 1007)]
+    assert {np.sign(spectrum.exponents[0]) for spectrum in spectra} == {-1, 1}
+    assert {spectrum.dimension for spectrum in spectra} == {1}
+
+
+def test_a_slowly_attracting_point_has_dimension_zero():
+    spectrum = lyapunov_spectrum(delayed_logistic(1.995), (0.49, 0.5), steps=4000)
+    assert -0.005 < spectrum.exponents[0] < 0
+    assert spectrum.dimension == 0
+
+
 @pytest.mark.parametrize(
     ("exponents", "dimension"),
     [([-14.57, 0.906, 0], 2.062), ([-1, -2], 0), ([1, -0.5], 2), ([0.5, -math.inf], 1)],
