@@ -170,7 +170,7 @@ def _prune(
         pending -= 1
         is_first_visit = waiting[pending] >= 0
         node = waiting[pending] if is_first_visit else ~waiting[pending]
-        first = nodes[node, FIRST_CHILD]
+        first = np.int64(nodes[node, FIRST_CHILD])  # or each helper is compiled for two widths
         children = range(first, first + nodes[node, CHILDREN])
         own_rows = rows[nodes[node, START] : nodes[node, STOP]]
         if is_first_visit:
