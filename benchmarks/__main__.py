@@ -71,12 +71,12 @@ def time_cases(sections: dict[str, list[Case]], maker: Executor, cold: bool) -> 
     for title, cases in sections.items():
         print(f"\n### {title.capitalize()}\n\n{HEADER}")
         for case in cases:
-            maker.submit(prepare, case.label).result()
             try:
+                maker.submit(prepare, case.label).result()
                 print(case_row(case, compiling))
-            except subprocess.CalledProcessError as failure:
+            except Exception as failure:  # one case must not cost the rest of a long run
                 print(f"| {case.label} | failed |")
-                print(failure.output, file=sys.stderr)
+                print(getattr(failure, "output", repr(failure)), file=sys.stderr)
                 all_ran = False
     return all_ran
 

@@ -10,13 +10,17 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+from benchmarks.timing import wall_seconds
 from des_socsim import InputError
 from des_socsim.explore import PAPER_SPACE, sample
 from des_socsim.explore.designs import MAX_RUNS, Sample
 
 SEED = 7
+
+timed_sample = partial(wall_seconds, sample, seed=SEED, workers=2, progress=False)
 
 
 def bare_loop(cycles: int, seconds: float) -> tuple[int, float]:
@@ -44,9 +48,7 @@ def fresh_processes(count: int) -> ProcessPoolExecutor:
 
 def speed_row(cycles: int, seconds: float, folder: Path) -> str:
     points, bare = bare_loop(cycles, seconds)
-    began, out = time.perf_counter(), folder / f"{cycles}.db"
-    sample("stereolab", points=points, cycles=cycles, seed=SEED, workers=2, out=out, progress=False)
-    study = time.perf_counter() - began
+    study = timed_sample("stereolab", points=points, cycles=cycles, out=folder / f"{cycles}.db")
     with fresh_processes(2) as pool:
         loops = pool.map(bare_loop, [cycles] * 2, [seconds / 4] * 2)
         ceiling = sum(runs / spent for runs, spent in loops) / (points / bare)
@@ -58,9 +60,8 @@ def speed_row(cycles: int, seconds: float, folder: Path) -> str:
 
 def memory_row(points: int, folder: Path) -> str:
     """The peak memory of a process that runs a study of a model that costs nothing."""
-    began, out = time.perf_counter(), folder / f"empty-{points}.db"
-    sample(lambda params, seed: 0.5, "paper", points=points, workers=2, out=out, progress=False)
-    seconds = time.perf_counter() - began
+    out = folder / f"empty-{points}.db"
+    seconds = timed_sample(lambda params, seed: 0.5, "paper", points=points, out=out)
     # Linux's own peak, since getrusage counts that of the parent that forked this process.
     status = Path("/proc/self/status").read_text()
     peak = int(status.partition("VmHWM:")[2].split()[0])

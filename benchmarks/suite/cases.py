@@ -76,7 +76,7 @@ def lozi(state: np.ndarray) -> tuple[float, float]:
 
 
 CYCLES, TURNS = Input("cycles", 5, 100), Input("turns", 1, 20)
-RUNS, SEEDS = Input("runs", 4, 100), Input("societies", 2, 10)
+RUNS, TWINS = Input("runs", 4, 100), Input("twins", 2, 5)
 OUT = {"overwrite": True}
 STUDY = {"out": "out.db", "seed": SEED, "workers": 2, **OUT}
 RESUMED = replace(inputs.CHECKPOINT, load=lambda path: des_socsim.StereoLab.resume(path))
@@ -96,7 +96,7 @@ MODELS = [
     Case("`Clock`", Input("time units", 1_000, 10**7), tick),
     Case("`MinorityGame`, `MinorityParams`", TURNS, lambda n: game().run(n)),
     Case("… one turn", Input("agents", 10, 1_000), lambda n: game(agents=n + 1).run(1)),
-    Case("… larger networks", Input("hidden units", 1, 4), lambda n: game(hidden=n).run(1)),
+    Case("… weights grow as units²", Input("hidden units", 1, 4), lambda n: game(hidden=n).run(1)),
     call("replay", inputs.PLAYERS, 1),
     Case("`Trace.save`, StereoLab", inputs.CYCLES, lambda trace: trace.save("out.npz", **OUT)),
     Case("`Trace.save`, minority", inputs.TURNS, lambda trace: trace.save("out.npz", **OUT)),
@@ -130,7 +130,7 @@ SERIES = [
     *(call(name, inputs.CHAOS)
       for name in ("choose_embedding", "correlation_dimension", "hurst_exponent")),
     *(call(name, inputs.WANDERING) for name in ("find_itinerancy", "find_stretches")),
-    Case("`lyapunov_spectrum`", Input("steps", 100, 3_000),
+    Case("`lyapunov_spectrum`", Input("steps", 100, 2_000),
          lambda n: analysis.lyapunov_spectrum(lozi, [0.1, 0.1], steps=n, transient=n // 10)),
     Case("`kaplan_yorke_dimension`", Input("exponents", 3, 100),
          lambda n: analysis.kaplan_yorke_dimension(np.linspace(1, -2, n))),
@@ -145,15 +145,15 @@ SOCIETIES = [
     call("stereotype_network", inputs.AGENTS),
     call("find_communities", inputs.NETWORK),
     call("save_network", inputs.NETWORK, "out.graphml", **OUT),
-    *(call(name, inputs.CYCLES)
-      for name in ("group_measures", "group_lives", "selection_effects", "analyse_groups")),
+    call("group_measures", inputs.FEW_CYCLES, note="with communities"),
+    *(call(name, inputs.CYCLES) for name in ("group_lives", "selection_effects", "analyse_groups")),
     Case("`group_selection`, 30 cycles", Input("seeds", 2, 5),
          lambda n: analysis.group_selection(inputs.SOCIETY, seeds=n, cycles=30, seed=SEED)),
-    Case("`damage_spreading`", SEEDS, lambda n: analysis.damage_spreading(society(), replicates=n)),
-    Case("`intervention_effect`, 20 cycles", SEEDS, lambda n: analysis.intervention_effect(
+    Case("`damage_spreading`", TWINS, lambda n: analysis.damage_spreading(society(), replicates=n)),
+    Case("`intervention_effect`, 20 cycles", TWINS, lambda n: analysis.intervention_effect(
         [society(seed=seed) for seed in range(n)], {"BG": 0}, 20)),
-    *(call(name, inputs.TURNS)
-      for name in ("turn_patterns", "game_outcomes", "summarise_game", "classify_game")),
+    *(call(name, inputs.SIDES) for name in ("turn_patterns", "game_outcomes")),
+    *(call(name, inputs.TURNS) for name in ("summarise_game", "classify_game")),
     call("agent_dynamics", inputs.PLAYERS, 1),
     call("agent_spectrum", inputs.STEPS, 1, 7),
     call("state_machine", inputs.SETTLED, 0, 7),

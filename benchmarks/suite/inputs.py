@@ -5,7 +5,7 @@ The parameters, systems and seeds are none of those that the code was tuned on.
 
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -56,8 +56,8 @@ def society(record: str | None = None, seed: int = SEED, **changes: Any) -> Any:
     return des_socsim.StereoLab(SOCIETY | changes, seed=seed, record=record)
 
 
-def game(**changes: Any) -> Any:
-    return des_socsim.MinorityGame(GAME | changes, seed=SEED)
+def game(record: str = "micro", **changes: Any) -> Any:
+    return des_socsim.MinorityGame(GAME | changes, seed=SEED, record=record)
 
 
 def two_hills(params: dict[str, float], seed: int) -> float:
@@ -125,10 +125,12 @@ SYMBOLS = _array(
 TABLE = Input("rows", 400, 20_000, "table.csv", _table)
 
 CYCLES = _trace("cycles", 10, 100, "cycles", lambda n: society().run(n))
+FEW_CYCLES = replace(CYCLES, usual=30)
 AGENTS = _trace("agents", 30, 300, "agents", lambda n: society("games", N=n, S=n).run(5))
 LONG_TAGS = _trace("agents", 30, 300, "tags", lambda n: society("games", N=n, S=n, B=16).run(5))
 CHECKPOINT = Input("cycles", 10, 100, "checkpoint.npz", _checkpoint)
 TURNS = _trace("turns", 2, 15, "turns", lambda n: game().run(n))
+SIDES = _trace("turns", 2, 80, "sides", lambda n: game("macro").run(n))
 PLAYERS = _trace("agents", 10, 100, "players", lambda n: game(agents=n + 1).run(2))
 STEPS = _trace("steps", 500, 10_000, "steps", lambda n: game(steps=n).run(2))
 SETTLED = _trace(
