@@ -1,6 +1,7 @@
 """How much of an outcome's variance each parameter explains alone."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from des_socsim.errors import InputError, whole_number
 _FEWEST_POINTS = 100
 _MOST_POINTS = 2**15  # the margins are then about 0.01
 _HALVES = 20
+_REDRAWS = 100
 _NOTABLE = 0.01
 
 
@@ -44,6 +46,8 @@ class Sensitivity(Described):
     def tables(self) -> dict[str, pd.DataFrame]:
         shown = self.table.map(lambda share: f"{round(share, 3) + 0.0:.3f}")
         shown = shown.set_axis(["first-order index", "95% margin"], axis=1)
+        if not self.table["margin"].any():
+            shown = shown.drop(columns="95% margin")  # no replicates differ, so none is measured
         title = f"Sensitivity ({self.method}, {self.points:,} points)"
         return {title: shown.reset_index(names="parameter")}
 
@@ -53,17 +57,20 @@ def sensitivity_indices(
 ) -> Sensitivity:
     """First-order Sobol' indices, Var(E[outcome | parameter]) / Var(outcome), largest first.
 
-    Replicates are averaged. A whole grid gives them exactly. Any other sample goes to SALib's
-    RBD-FAST, in Plischke's (2010) form for given data, which can be slightly negative where the
-    truth is 0. Both need independent parameters, so climbs are refused. Total indices would need
-    Saltelli's design, which a plain Sobol' sequence is not.
+    Replicates are averaged. A whole grid gives the indices directly, with margins from the spread
+    of its replicates. Any other sample goes to SALib's RBD-FAST, in Plischke's (2010) form for
+    given data. Both can be slightly negative where the truth is 0, and need independent parameters,
+    so climbs are refused. Total indices would need Saltelli's design, which a plain Sobol'
+    sequence is not.
     """
     sample = as_sample(table, outcome, parameters)
     if sample.is_climb:
         raise InputError("sensitivity needs an even sample of the space, which climbs are not")
     if not pd.api.types.is_numeric_dtype(sample.outcomes):
         raise InputError(f"sensitivity needs a numeric outcome, and {sample.outcome} is text")
-    means = sample.outcomes.astype(float).groupby(sample.points).mean().to_numpy()
+    rng = np.random.default_rng(whole_number("seed", seed, least=0))
+    replicates = sample.outcomes.astype(float).groupby(sample.points)
+    means = replicates.mean().to_numpy()
     if np.ptp(means) == 0:
         raise InputError(f"{sample.outcome} is the same at every point, so it has no variance")
     inputs = sample.inputs.iloc[np.unique(sample.points, return_index=True)[1]]
@@ -71,11 +78,9 @@ def sensitivity_indices(
     if inputs.nunique().astype(float).prod() == len(inputs) and (
         len(inputs.columns) > 1 or len(inputs) < _FEWEST_POINTS
     ):
-        explained = [_variance_of_means(column, means) for _, column in inputs.items()]
-        indices, margins = np.array(explained) / means.var(), np.zeros(len(explained))
-        method = "exact on the grid"
+        indices, margins = _on_grid(inputs, replicates, rng)
+        method = "on the grid" if margins.any() else "exact on the grid"
     else:
-        rng = np.random.default_rng(whole_number("seed", seed, least=0))
         kept = rng.permutation(len(means))[:_MOST_POINTS]
         inputs, means = inputs.iloc[kept], means[kept]
         (indices, margins), method = _rbd_fast(inputs, means, rng), "RBD-FAST"
@@ -84,8 +89,23 @@ def sensitivity_indices(
     return Sensitivity(result, method, len(means), sample)
 
 
-def _variance_of_means(column: pd.Series, means: np.ndarray) -> float:
-    return pd.Series(means).groupby(pd.factorize(column)[0]).mean().var(ddof=0)
+def _on_grid(
+    inputs: pd.DataFrame, replicates: Any, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The indices, and how far they move when each mean is redrawn within its standard error."""
+    means, errors = replicates.mean().to_numpy(), replicates.sem().fillna(0).to_numpy()
+    levels = [pd.factorize(column)[0] for _, column in inputs.items()]
+    # Noise alone spreads the levels' means by this much, which is no effect of the parameter.
+    by_chance = np.array([level.max() for level in levels]) * np.mean(errors**2) / len(means)
+
+    def indices(means: np.ndarray) -> np.ndarray:
+        explained = [(np.bincount(level, means) / np.bincount(level)).var() for level in levels]
+        return (np.array(explained) - by_chance) / means.var()
+
+    if not errors.any():
+        return indices(means), np.zeros(len(levels))
+    spread = np.std([indices(rng.normal(means, errors)) for _ in range(_REDRAWS)], axis=0)
+    return indices(means), special.stdtrit((replicates.size() - 1).sum(), 0.975) * spread
 
 
 def _rbd_fast(

@@ -36,3 +36,16 @@ def test_dependent_parameters_are_refused():
     a, b = np.random.default_rng(2).random((2, 500))
     with pytest.raises(InputError, match="b varies with a"):
         indices(pd.DataFrame({"a": a, "b": a + b, "y": a}), parameters="all")
+
+
+def test_margins_on_a_grid_allow_for_the_noise_of_its_replicates():
+    rng = np.random.default_rng(0)
+    runs = pd.DataFrame([(a, b) for a in range(3) for b in range(2)] * 4, columns=["a", "b"])
+    parts = pd.Series({"a": 2 / 3, "b": 1 / 4, "noise": 1 / 4 * 5 / 6})  # of the 6 means' variance
+    truth = parts / parts.sum()
+    covered = []
+    for _ in range(40):
+        noisy = runs.assign(y=runs.a + runs.b + rng.normal(size=len(runs)))
+        table = sensitivity_indices(noisy, "y", parameters=["a", "b"]).table
+        covered += list((table["first_order"] - truth).abs()[table.index] < table["margin"])
+    assert 0.85 < np.mean(covered) < 1
