@@ -105,7 +105,8 @@ def _on_grid(
     if not errors.any():
         return indices(means), np.zeros(len(levels))
     spread = np.std([indices(rng.normal(means, errors)) for _ in range(_REDRAWS)], axis=0)
-    return indices(means), special.stdtrit((replicates.size() - 1).sum(), 0.975) * spread
+    margins = special.stdtrit((replicates.size() - 1).sum(), 0.975) * spread
+    return indices(means), margins.clip(max=1)  # a share cannot be less sure than that
 
 
 def _rbd_fast(
