@@ -51,7 +51,7 @@ def plot_heat_map(
     cells = np.ravel_multi_index((up, across), grid.shape)
     if pd.api.types.is_numeric_dtype(sample.outcomes):
         means = sample.outcomes.astype(float).groupby(cells).mean()
-        grid.flat[means.index] = means
+        grid.flat[means.index.to_numpy()] = means
         mesh = ax.pcolormesh(across_edges, up_edges, grid, cmap=SEQUENTIAL)
         ax.figure.colorbar(mesh, ax=ax, label=f"mean {plain(sample.outcome)}")
         return ax
@@ -61,7 +61,7 @@ def plot_heat_map(
     names = list(map(plain, labels))
     if len(names) > len(PALETTE):
         names[len(PALETTE) - 1 :] = ["others"]
-    grid.flat[counts.index] = np.minimum(codes, len(names) - 1)
+    grid.flat[counts.index.to_numpy()] = np.minimum(codes, len(names) - 1)
     colours = ListedColormap(PALETTE)
     ax.pcolormesh(across_edges, up_edges, grid, cmap=colours, vmin=-0.5, vmax=len(PALETTE) - 0.5)
     ax.legend(
