@@ -1,27 +1,12 @@
 """Options that several analysis commands share. Importing them loads nothing heavy."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from analysis.dynamics.results import METHODS
-from des_socsim.terminal import overwrite_option
-
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
-
-
-def _together(*options: Decorator) -> Decorator:
-    """One decorator for several options, which --help lists in this order."""
-
-    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
-
+from des_socsim.terminal import option_group, overwrite_option
 
 decimal_option = click.option(
     "--decimal",
@@ -30,7 +15,7 @@ decimal_option = click.option(
 )
 
 # How to read series from a file.
-reading_options = _together(
+reading_options = option_group(
     click.option(
         "--column",
         "columns",
@@ -71,7 +56,7 @@ reading_options = _together(
 )
 
 # The file, and all that the commands on series have in common.
-series_options = _together(
+series_options = option_group(
     click.argument("file", type=click.Path(path_type=Path)),
     reading_options,
     click.option(
@@ -99,7 +84,7 @@ def _split_names(context: click.Context, option: click.Parameter, typed: str | N
 
 
 # Which columns of a study to take, and which runs are of interest.
-study_options = _together(
+study_options = option_group(
     click.option("--outcome", metavar="NAME", help="The column to explain.  [default: the first]"),
     click.option(
         "--parameters",

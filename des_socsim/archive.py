@@ -12,12 +12,13 @@ import numpy as np
 
 from des_socsim import __version__
 from des_socsim.errors import InputError
-from des_socsim.files import PathLike, atomic_write, check_archive_path
+from des_socsim.files import PathLike, atomic_write, check_archive_path, check_format
 
 FORMAT_VERSION = 1
 HEADER = "des_socsim"  # the name of the JSON entry
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, TokenError)
+# What reading a damaged .npz or .npy file may raise.
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, TokenError)
 
 
 def write_archive(
@@ -68,15 +69,11 @@ def read_archive(path: PathLike, content: str) -> tuple[dict[str, Any], dict[str
                 return header, {name: archive[name] for name in archive if name != HEADER}
         except InputError:
             raise
-        except (*_DAMAGE, KeyError, TypeError, OSError) as error:
+        except (*DAMAGE, KeyError, TypeError, OSError) as error:
             raise InputError(f"{path} is truncated or damaged ({error})") from None
 
 
 def _check_header(path: PathLike, header: dict[str, Any], content: str) -> None:
-    if header["format"] > FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format {header['format']}, newer than the format {FORMAT_VERSION} "
-            f"that des-socsim {__version__} reads; upgrade des-socsim"
-        )
+    check_format(path, header["format"], FORMAT_VERSION)
     if header["content"] != content:
         raise InputError(f"{path} is a {header['content']}, not a {content}")

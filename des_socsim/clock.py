@@ -44,16 +44,14 @@ class Clock(simpy.Environment):
         super().__init__(initial_time)
         if not 1 <= len(rates) <= MAX_PROCESSES:
             raise InputError(f"a clock takes 1 to {MAX_PROCESSES} rates, not {len(rates)}")
-        self.block = whole_number("block", block, least=1)
-        if block > MAX_BLOCK:
-            raise InputError(f"block is {block:,}; the limit is {MAX_BLOCK:,} time units")
+        self.block = whole_number("block", block, least=1, most=MAX_BLOCK)
         self.seed = checked_seed(seed)
         self._apply = apply
         self._ctrl_c = CtrlC()
         self._rates = {name: _checked_rate(name, rate) for name, rate in rates.items()}
         keys = stream_keys(self.seed, 2 * len(rates))
-        self._booking_keys = keys[::2]
-        self.event_keys = keys[1::2]  # for the random choices inside each process's events
+        self._booking_keys = keys[::2].copy()  # contiguous, or the kernel would compile twice
+        self.event_keys = keys[1::2].copy()  # for the random choices inside each process's events
         self._applied = self._origin = math.ceil(initial_time)
         self._firings = np.zeros(block, np.uint8)
         for name in rates:

@@ -1,4 +1,4 @@
-"""How functions are compiled and cached. Every private part of numba that we use is here."""
+"""How functions are compiled and cached. Numba's private options and cache are used only here."""
 
 import ast
 import hashlib
@@ -48,7 +48,17 @@ class _SourceKeyedCache(FunctionCache):
     def __init__(self, function: Function) -> None:
         super().__init__(function)
         stamp = _digest(function.__module__, Path(inspect.getfile(function)))
-        self._cache_file = IndexDataCacheFile(self._cache_path, self._impl.filename_base, stamp)
+        # The stamp is in the file names too, since numba unpickles an index before it checks the
+        # stamp inside, and an old one may name classes that are gone.
+        self._prefix = f"{self._impl.filename_base}.{stamp[:16]}"
+        self._cache_file = IndexDataCacheFile(self._cache_path, self._prefix, stamp)
+
+    def save_overload(self, signature: Any, data: Any) -> None:
+        with suppress(OSError):  # a full disk costs the next run time, and this one nothing
+            for file in Path(self._cache_path).glob(f"{self._impl.filename_base}.*"):
+                if not file.name.startswith(self._prefix):
+                    file.unlink(missing_ok=True)
+            super().save_overload(signature, data)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba would first load all that compiling needs, which takes longer than most runs.
@@ -63,15 +73,18 @@ def _announce_compiling(store: Any) -> None:
     def load_or_announce(*arguments: Any) -> Any:
         found = load(*arguments)
         if found is None:
-            _say_compiling()
+            _say_compiling(kept=isinstance(store, _SourceKeyedCache))
         return found
 
     store.load_overload = load_or_announce
 
 
 @cache
-def _say_compiling() -> None:
-    say("compiling for this machine; later runs reuse the result")
+def _say_compiling(*, kept: bool) -> None:
+    if kept:
+        say("compiling for this machine; later runs reuse the result")
+    else:
+        say("compiling, as every run will until NUMBA_CACHE_DIR names a writable folder")
 
 
 @cache

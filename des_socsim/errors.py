@@ -1,7 +1,8 @@
-"""The error that bad input raises."""
+"""The error that bad input raises, and the checks and wordings that every part shares."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from numbers import Integral
 from typing import Any
@@ -32,3 +33,33 @@ def whole_number(name: str, value: Any, *, least: int, most: float = math.inf) -
         shown = repr(value) if isinstance(value, str) else value
         raise InputError(f"{name} is {shown}; it is a whole number, {limits}")
     return int(value)
+
+
+def checked_index(name: str, index: object, count: int) -> int:
+    """A turn's or an agent's number, or an error that gives the range."""
+    if isinstance(index, bool) or not isinstance(index, Integral):
+        raise InputError(f"{name} is {index!r}; it is a whole number, counted from 0")
+    if not 0 <= int(index) < count:
+        have = f"{name}s run from 0 to {count - 1}" if count else f"there are no {name}s"
+        raise InputError(f"{name} {index} is out of range; {have}")
+    return int(index)
+
+
+@contextmanager
+def naming(subject: str) -> Iterator[None]:
+    """Say what an `InputError` from this block is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{subject}: {error}") from None
+
+
+@contextmanager
+def as_damage(path: object) -> Iterator[None]:
+    """Report what goes wrong in interpreting a file's content as damage to that file."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        raise InputError(f"{path} is damaged: an entry is missing or wrong ({error})") from None

@@ -1,4 +1,4 @@
-"""Writing files without ever losing one."""
+"""Writing files without ever losing one, and refusing those of a later release."""
 
 import os
 import secrets
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from des_socsim import __version__
 from des_socsim.errors import InputError
 
 PathLike = str | os.PathLike[str]
@@ -61,3 +62,12 @@ def atomic_write(path: PathLike, *, overwrite: bool = False) -> Iterator[Path]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_format(path: PathLike, found: int, known: int) -> None:
+    """Refuse a file whose format is newer than the `known` one."""
+    if found > known:
+        raise InputError(
+            f"{path} has format {found}, newer than the format {known} "
+            f"that des-socsim {__version__} reads; upgrade des-socsim"
+        )

@@ -2,20 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from des_socsim.errors import InputError, whole_number
 from des_socsim.files import check_archive_path
-from des_socsim.terminal import INTERRUPTED, overwrite_option, say
+from des_socsim.terminal import INTERRUPTED, option_group, overwrite_option, say
 
 if TYPE_CHECKING:
-    from des_socsim.model import Model
     from des_socsim.parameters import Parameters
     from des_socsim.trace import Trace
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 FILE = click.Path(path_type=Path)
 
 set_option = click.option(
@@ -28,7 +26,8 @@ set_option = click.option(
 config_option = click.option(
     "--config", type=FILE, metavar="FILE.toml", help="Read parameters from a TOML file."
 )
-_RUN_OPTIONS = (
+# The options that `run_to_file` takes.
+run_options = option_group(
     set_option,
     config_option,
     click.option("--show-parameters", is_flag=True, help="Print the parameters as TOML, and stop."),
@@ -40,13 +39,6 @@ _RUN_OPTIONS = (
     click.option("--resume", type=FILE, help="Continue from a checkpoint; --set intervenes."),
     overwrite_option,
 )
-
-
-def run_options(command: Command) -> Command:
-    """Add the options that `run_to_file` takes."""
-    for option in reversed(_RUN_OPTIONS):
-        command = option(command)
-    return command
 
 
 def chosen_values(
@@ -95,7 +87,6 @@ def run_to_file(
     for path in filter(None, (out, checkpoint)):
         check_archive_path(path, overwrite=overwrite)
 
-    model: Model[Any]
     if resume is None:
         params = defaults.replace(**values)
         recording = model_class._recording_for(params, count, recording)
@@ -108,7 +99,7 @@ def run_to_file(
 
     status = 0
     try:
-        model._run(count, progress=True)
+        model.run(count)
     except KeyboardInterrupt:
         status = INTERRUPTED
         say(f"interrupted after {model.completed} {model.unit}s")

@@ -1,7 +1,11 @@
 """What every command shares: one-line errors, messages and progress on standard error."""
 
+import atexit
+import gc
+import io
 import sys
-from typing import Any, NoReturn
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeVar
 
 import click
 
@@ -9,9 +13,22 @@ from des_socsim.errors import InputError
 
 INTERRUPTED = 130  # the shell's exit status for Ctrl-C
 
+Command = TypeVar("Command", bound=Callable[..., Any])
+
 overwrite_option = click.option(
     "--overwrite", is_flag=True, help="Replace output files that already exist."
 )
+
+
+def option_group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """One decorator for several options, which --help lists in this order."""
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
 
 
 def say(message: str) -> None:
@@ -21,9 +38,15 @@ def say(message: str) -> None:
 
 def progress_bar(total: int, unit: str, *, done: int = 0, show: bool = True) -> Any:
     """A tqdm bar with the time left. It shows only on a terminal or in a notebook."""
+    import multiprocessing
+    import threading
+
     from tqdm import tqdm
 
     watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+    if multiprocessing.parent_process():  # a study's worker, whose bar would cover the study's
+        watched = False
+        tqdm.set_lock(threading.RLock())  # tqdm's own is a semaphore, which a stopped worker leaks
     return tqdm(
         total=total, initial=done, unit=unit, leave=False, delay=0.2, disable=not (show and watched)
     )
@@ -31,6 +54,11 @@ def progress_bar(total: int, unit: str, *, done: int = 0, show: bool = True) -> 
 
 def run_command(command: click.Command, name: str) -> NoReturn:
     """Run `python -m NAME`, and turn bad input into one line on standard error."""
+    # Importing and compiling make many objects and little garbage, so collect seldom.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # names may be in any script
     try:
         status = command.main(
             prog_name=f"python -m {name}", standalone_mode=False, help_option_names=["-h", "--help"]

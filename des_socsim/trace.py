@@ -8,7 +8,7 @@ import numpy as np
 
 from des_socsim import __version__
 from des_socsim.archive import read_archive, write_archive
-from des_socsim.errors import InputError, unknown_name
+from des_socsim.errors import InputError, as_damage, unknown_name
 from des_socsim.files import PathLike
 
 if TYPE_CHECKING:
@@ -138,10 +138,8 @@ class Trace(Mapping[str, np.ndarray]):
 def load_trace(path: PathLike) -> Trace:
     """Read a trace that `Trace.save` wrote."""
     header, arrays = read_archive(path, "trace")
-    try:
+    with as_damage(path):
         return Trace.from_header(header, arrays)
-    except (KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{path} is damaged: an entry is missing or wrong ({error})") from None
 
 
 def _same_bits(one: np.ndarray, other: np.ndarray) -> bool:

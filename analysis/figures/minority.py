@@ -12,8 +12,7 @@ from analysis.dynamics.itinerancy import find_stretches
 from analysis.figures.style import BLUE, GREEN, GREY, ORANGE, RED, SKY, axes_or_new
 from analysis.minority.agents import NEUTRAL, TYPES, AgentDynamics
 from analysis.minority.patterns import CLASSES, TurnPatterns, classifiable_parameters
-from des_socsim.errors import InputError
-from des_socsim.minority.recording import checked_index
+from des_socsim.errors import InputError, checked_index
 from des_socsim.minority.replay import game_parameters, replay
 from des_socsim.trace import Trace
 

@@ -17,9 +17,9 @@ from analysis.minority.patterns import (
 )
 from analysis.minority.tangent import LEAST_SLOPE, Tangents
 from des_socsim.compiled import entry
+from des_socsim.errors import checked_index
 from des_socsim.minority.lanes import LANES
 from des_socsim.minority.network import Network, output_at
-from des_socsim.minority.recording import checked_index
 from des_socsim.minority.replay import GROUP, RecordedTurn
 from des_socsim.trace import Trace
 

@@ -19,7 +19,7 @@ from analysis.minority.agents import (
 from analysis.minority.machine import state_machine
 from analysis.minority.patterns import TurnPatterns, classifiable_parameters, turn_patterns
 from analysis.minority.results import GameResult, json_rows, periods
-from des_socsim.minority.recording import checked_index
+from des_socsim.errors import checked_index
 from des_socsim.trace import Trace
 
 if TYPE_CHECKING:

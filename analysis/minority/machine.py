@@ -6,8 +6,7 @@ import numpy as np
 
 from analysis.minority.agents import TOLERANCE, own_dynamics
 from analysis.minority.patterns import classifiable_parameters
-from des_socsim.errors import InputError
-from des_socsim.minority.recording import checked_index
+from des_socsim.errors import InputError, checked_index
 from des_socsim.minority.replay import replay
 from des_socsim.trace import Trace
 

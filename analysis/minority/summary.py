@@ -20,7 +20,7 @@ from analysis.minority.patterns import (
     turn_patterns,
 )
 from analysis.minority.results import GameResult, json_rows, periods
-from des_socsim.minority.recording import checked_index
+from des_socsim.errors import checked_index
 from des_socsim.terminal import progress_bar
 from des_socsim.trace import Trace
 

@@ -2,10 +2,8 @@
 
 import math
 import zipfile
-import zlib
 from dataclasses import replace
 from pathlib import Path
-from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -14,12 +12,12 @@ from analysis.display.words import first_few
 from analysis.reading.measured import Dataset, Measured, Selection, check_count
 from analysis.reading.names import TIME_NAMES, find_column, key, names_time
 from analysis.reading.timeline import Timeline, runs_evenly
+from des_socsim.archive import DAMAGE
 from des_socsim.errors import InputError
 
 LARGEST_ARRAYS = 8 * 10**9  # bytes, unpacked
 FEW = 30  # an axis this short is not time, if the array has one that is longer
 NEEDS_PICKLE = "it holds Python objects, which are never unpickled; save plain numbers or strings"
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, TokenError)
 
 
 def load_arrays(path: Path) -> dict[str, np.ndarray | None]:
@@ -38,7 +36,7 @@ def load_arrays(path: Path) -> dict[str, np.ndarray | None]:
             return {m.filename.removesuffix(".npy"): _read_array(archive.open(m)) for m in members}
     except InputError:
         raise
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise InputError(f"it is truncated or damaged ({error})") from None
 
 

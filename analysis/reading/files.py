@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from analysis.reading.arrays import load_arrays, series_of_arrays
-from analysis.reading.measured import Dataset, Selection, naming_file
+from analysis.reading.measured import Dataset, Selection
 from des_socsim.archive import is_archive
-from des_socsim.errors import InputError
+from des_socsim.errors import InputError, naming
 from des_socsim.trace import Trace, load_trace
 
 
@@ -42,11 +42,11 @@ def _read(source: Any, selection: Selection) -> Dataset | Trace:
         from analysis.reading.table import read_table
 
         frame = read_table(path, decimal=selection.decimal, strict=False)
-        with naming_file(path):
+        with naming(f"cannot read {path}"):
             return _of_frame(frame, selection)
     if is_archive(path):
         return load_trace(path)
-    with naming_file(path):
+    with naming(f"cannot read {path}"):
         arrays = load_arrays(path)
         only = next(iter(arrays.values()))
         if len(arrays) > 1 or only is None or not only.dtype.names or only.ndim != 1:

@@ -1,7 +1,6 @@
 """What the readers return: series that are unbroken, or that say where they break."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -11,7 +10,6 @@ from analysis.display.words import counted
 from analysis.reading.timeline import Timeline
 from analysis.reading.trend import without_line
 from des_socsim.errors import InputError
-from des_socsim.files import PathLike
 
 MOST_SERIES = 1_000_000
 RESAMPLE = "resample it, or pass --time none to take it as even"
@@ -129,15 +127,6 @@ def check_count(count: int) -> None:
         raise InputError(
             f"it holds {count:,} series, and the limit is {MOST_SERIES:,}; pick some with --column"
         )
-
-
-@contextmanager
-def naming_file(path: PathLike) -> Iterator[None]:
-    """Put the file's name before any fault that is found in it."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"cannot read {path}: {error}") from None
 
 
 def _first_fault(

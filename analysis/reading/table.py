@@ -14,9 +14,8 @@ from analysis.reading.behaviorspace import find_spreadsheet
 from analysis.reading.cells import MISSING, is_value, tidy
 from analysis.reading.columns import convert_column
 from analysis.reading.layout import COMMENT, NO_SEPARATOR, SEPARATORS, Layout, find_layout
-from analysis.reading.measured import naming_file
 from analysis.reading.names import is_nameless
-from des_socsim.errors import InputError
+from des_socsim.errors import InputError, naming
 from des_socsim.files import PathLike
 
 LARGEST_TEXT = 10**9  # bytes
@@ -42,7 +41,7 @@ def read_table(path: PathLike, *, decimal: str | None = None, strict: bool = Tru
     an error; unless `strict`, the column stays text and `attrs["problems"]` has the message.
     `attrs["empty_rows"]` lists dropped rows that may stand for missing values.
     """
-    with naming_file(path):
+    with naming(f"cannot read {path}"):
         text = _read_text(Path(path))
         if spreadsheet := find_spreadsheet(text):
             text = spreadsheet.text

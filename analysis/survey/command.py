@@ -1,6 +1,5 @@
 """Run a survey as a command: say what was read, print the result, and draw it."""
 
-import io
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -30,8 +29,6 @@ def run_survey(
     result = survey(file, progress=sys.stderr.isatty(), **options)
     if notes := getattr(result, "notes", None):
         say("\n  ".join(map(printable, [f"read {file}: {notes[0]}", *notes[1:]])))
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # names may be in any script
     print(strict_json(result.to_json()) if as_json else result)
     if plot:
         save_figure(result.figure(), plot, overwrite=overwrite)

@@ -10,17 +10,8 @@ import click
 
 from des_socsim.errors import InputError
 from des_socsim.explore.store import check_derived_path
-from des_socsim.running import FILE, Command, chosen_values, config_option, set_option
-from des_socsim.terminal import INTERRUPTED, overwrite_option, say
-
-
-def _all_of(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    def add(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return add
+from des_socsim.running import FILE, chosen_values, config_option, set_option
+from des_socsim.terminal import INTERRUPTED, Command, option_group, overwrite_option, say
 
 
 def _count_option(name: str, default: int, meaning: str) -> Callable[[Command], Command]:
@@ -29,7 +20,7 @@ def _count_option(name: str, default: int, meaning: str) -> Callable[[Command], 
 
 _study_argument = click.argument("study", type=FILE)
 _replicates_option = _count_option("--replicates", 1, "Runs at each point, on different seeds.")
-_worker_options = _all_of(
+_worker_options = option_group(
     click.option("--workers", type=int, help="Processes to use.  [default: one for each core]"),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead."),
     click.option("--retry-failed", is_flag=True, help="Make the failed runs again."),
@@ -39,7 +30,7 @@ _worker_options = _all_of(
         help="Before continuing, repeat two stored runs to see that the model is unchanged.",
     ),
 )
-_study_options = _all_of(
+_study_options = option_group(
     click.argument("model", type=click.Choice(["stereolab", "minority"], case_sensitive=False)),
     click.option(
         "--space",

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from des_socsim.errors import InputError
-from des_socsim.explore.store import Row, check_derived_path, open_store, reading
+from des_socsim.errors import InputError, as_damage
+from des_socsim.explore.store import Row, check_derived_path, open_store
 from des_socsim.files import PathLike, atomic_write
 
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -21,7 +21,7 @@ def load_study(path: PathLike) -> pd.DataFrame:
     and error, which is missing unless the run failed. `attrs` holds the space, the fixed
     parameters, the names of the outcomes, the design, the seed, the versions and the command.
     """
-    with open_store(path) as store, reading(path):
+    with open_store(path) as store, as_damage(path):
         header, design = store.header, store.header["design"]
         names = list(header["parameters"])
         pages = [_table(rows, names) for rows in store.pages()] or [_table([], names)]

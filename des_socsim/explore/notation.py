@@ -6,11 +6,11 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from des_socsim.errors import InputError
+from des_socsim.errors import InputError, naming
 from des_socsim.explore.designs import METHODS, Design
 from des_socsim.explore.dimensions import Categorical, Dimension, Integer, Real, Stepped, Value
 from des_socsim.explore.simulations import Simulation
-from des_socsim.explore.spaces import NAMED_SPACES, naming
+from des_socsim.explore.spaces import NAMED_SPACES
 
 if TYPE_CHECKING:
     from des_socsim.parameters import Parameters

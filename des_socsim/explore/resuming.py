@@ -5,12 +5,12 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from des_socsim.errors import InputError
+from des_socsim.errors import InputError, as_damage
 from des_socsim.explore.attempts import Result
 from des_socsim.explore.designs import Design, Run
 from des_socsim.explore.pools import Pool
 from des_socsim.explore.runner import Runner
-from des_socsim.explore.store import PAGE, Row, Store, reading
+from des_socsim.explore.store import PAGE, Row, Store
 from des_socsim.terminal import say
 
 START_AFRESH = "choose another file, or replace this one with --overwrite (overwrite=True)"
@@ -18,7 +18,7 @@ START_AFRESH = "choose another file, or replace this one with --overwrite (overw
 
 def check_same_study(store: Store, header: Mapping[str, Any]) -> None:
     """Refuse to mix the runs of two designs in one file."""
-    with reading(store.path):
+    with as_damage(store.path):
         stored, asked = _identity(store.header), _identity(header)
     for what in stored | asked:
         if stored.get(what) != asked.get(what):

@@ -42,7 +42,9 @@ class Runner:
             for future in done:
                 report = self._pool.collect(future)
                 batch = self._running.pop(future)
-                finished = self._mourn(batch) if report is None else self._accept(batch, report)
+                finished = (
+                    self._retry_or_blame(batch) if report is None else self._accept(batch, report)
+                )
                 yield finished
                 if report is not None and report.fault:
                     raise InputError(report.fault)
@@ -82,7 +84,7 @@ class Runner:
             self._seconds_a_run = max(report.seconds / made, 1e-9)
         return list(zip(batch, report.results, strict=False))
 
-    def _mourn(self, batch: list[Run]) -> Finished:
+    def _retry_or_blame(self, batch: list[Run]) -> Finished:
         self._deaths.update(run.number for run in batch)
         if self._deaths[batch[0].number] >= DEATHS_TO_BLAME:
             return [(batch[0], Result(None, KILLED))]

@@ -1,14 +1,13 @@
 """Parameter spaces: from Python, from TOML, and the two of Hales (2002)."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from des_socsim.errors import InputError
+from des_socsim.errors import InputError, naming
 from des_socsim.explore.dimensions import (
     Categorical,
     Dimension,
@@ -89,15 +88,6 @@ def split_space(space: Space) -> tuple[dict[str, Dimension], dict[str, Value]]:
         {name: entry for name, entry in space.items() if isinstance(entry, Dimension)},
         {name: entry for name, entry in space.items() if isinstance(entry, Value)},
     )
-
-
-@contextmanager
-def naming(subject: str) -> Iterator[None]:
-    """Say what an `InputError` from this block is about."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{subject}: {error}") from None
 
 
 def _checked_entry(entry: Any, for_grid: bool) -> Dimension | Value:

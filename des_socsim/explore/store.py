@@ -7,9 +7,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from des_socsim import __version__
-from des_socsim.errors import InputError
-from des_socsim.files import PathLike, atomic_write, check_writable
+from des_socsim.errors import InputError, as_damage
+from des_socsim.files import PathLike, atomic_write, check_format, check_writable
 
 FORMAT_VERSION = 1
 APPLICATION_ID = b"SocS"  # bytes 68 to 71 of the file
@@ -46,13 +45,9 @@ class Store:
         database.execute("PRAGMA trusted_schema = OFF")
         database.execute("PRAGMA cache_size = -512")  # KiB; rows are only ever appended
         (found,) = database.execute("PRAGMA user_version").fetchone()
-        if found > FORMAT_VERSION:
-            raise InputError(
-                f"{path} has format {found}, newer than the format {FORMAT_VERSION} "
-                f"that des-socsim {__version__} reads; upgrade des-socsim"
-            )
+        check_format(path, found, FORMAT_VERSION)
         tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
-        with reading(path):
+        with as_damage(path):
             if not {("study",), ("runs",)} <= set(tables):
                 raise ValueError("a table is missing")
             (header,) = database.execute("SELECT header FROM study").fetchone()
@@ -64,7 +59,7 @@ class Store:
         found = self._database.execute(query, (first, PAGE)).fetchall()
         if not found:
             return []
-        with reading(self.path):
+        with as_damage(self.path):
             runs, seeds, points, outcomes, errors = zip(*found, strict=True)
             columns = (runs, seeds, _from_json(points), _from_json(outcomes), errors)
             return list(map(Row._make, zip(*columns, strict=True)))
@@ -171,17 +166,6 @@ def sole_writer(path: Path) -> Iterator[None]:
         finally:
             with suppress(OSError):  # Windows cannot delete an open file
                 lock_path.unlink()
-
-
-@contextmanager
-def reading(path: PathLike) -> Iterator[None]:
-    """Report what goes wrong in interpreting a study's content as damage to the file."""
-    try:
-        yield
-    except InputError:
-        raise
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
-        raise InputError(f"{path} is damaged: an entry is missing or wrong ({error})") from None
 
 
 def _from_json(texts: Iterable[str | None]) -> list[Any]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from des_socsim.errors import InputError, unknown_name, whole_number
+from des_socsim.errors import InputError, as_damage, unknown_name, whole_number
 from des_socsim.explore.attempts import Result
 from des_socsim.explore.conducting import Study, conduct
 from des_socsim.explore.designs import METHODS
@@ -11,7 +11,7 @@ from des_socsim.explore.plan import Function, make_plan, stored_plan
 from des_socsim.explore.resuming import differences
 from des_socsim.explore.simulations import Simulation
 from des_socsim.explore.spaces import SpaceLike
-from des_socsim.explore.store import open_store, reading
+from des_socsim.explore.store import open_store
 from des_socsim.files import PathLike
 
 
@@ -108,7 +108,7 @@ def resume_study(
     path: PathLike, model: Function | None = None, **options: Unpack[Options]
 ) -> Study:
     """Continue a study. One of your own function needs that function again, as `model`."""
-    with open_store(path) as store, reading(path):
+    with open_store(path) as store, as_damage(path):
         plan = stored_plan(store.path, store.header, model)
     return conduct(plan, Path(path), **options)
 
@@ -120,7 +120,7 @@ def rerun(path: PathLike, run: int, model: Function | None = None, **recording: 
     as in `record="micro"`. Your own `model` is called with the row's parameters and seed.
     """
     run = whole_number("run", run, least=0)
-    with open_store(path) as store, reading(path):
+    with open_store(path) as store, as_damage(path):
         plan = stored_plan(store.path, store.header, model)
         rows = store.page(min(run, plan.design.runs))
         if not rows or rows[0].run != run:

@@ -10,7 +10,7 @@ import simpy
 from numpy.typing import ArrayLike
 
 from des_socsim.clock import BLOCK
-from des_socsim.errors import InputError
+from des_socsim.errors import InputError, checked_index
 from des_socsim.minority.guessing import play_some
 from des_socsim.minority.learning import learn
 from des_socsim.minority.parameters import MinorityParams
@@ -19,7 +19,6 @@ from des_socsim.minority.population import Population
 from des_socsim.minority.recording import (
     Level,
     Recording,
-    checked_index,
     checked_sides,
     told_before,
 )

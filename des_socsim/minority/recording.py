@@ -82,13 +82,3 @@ def checked_sides(stimulus: ArrayLike) -> np.ndarray:
 def told_before(told: np.ndarray, time: int) -> float:
     """The stimulus at `time`, given the (turns, steps) sides that the agents were told."""
     return float(told.flat[time - 1]) if time else 0.0
-
-
-def checked_index(name: str, index: object, count: int) -> int:
-    """A turn's or an agent's number, or an error that gives the range."""
-    if isinstance(index, bool) or not isinstance(index, int | np.integer):
-        raise InputError(f"{name} is {index!r}; it is a whole number, counted from 0")
-    if not 0 <= index < count:
-        have = f"{name}s run from 0 to {count - 1}" if count else f"there are no {name}s"
-        raise InputError(f"{name} {index} is out of range; {have}")
-    return int(index)

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from des_socsim.errors import InputError
+from des_socsim.errors import InputError, checked_index
 from des_socsim.minority.lanes import LANES, aligned_zeros
 from des_socsim.minority.parameters import MinorityParams
 from des_socsim.minority.play import Steps, play
 from des_socsim.minority.population import Population
-from des_socsim.minority.recording import Recording, checked_index, checked_sides, told_before
+from des_socsim.minority.recording import Recording, checked_sides, told_before
 from des_socsim.model import MAX_RECORDING_BYTES
 from des_socsim.trace import Trace
 

@@ -7,6 +7,7 @@ it waits for the partner.
 import numpy as np
 
 from des_socsim.compiled import entry, kernel
+from des_socsim.stereolab.bookkeeping import Recording, note_game, note_payoff, take_stock
 from des_socsim.stereolab.confidence import earn, take_satisfaction_test
 from des_socsim.stereolab.culture import offer_memes
 from des_socsim.stereolab.dice import Dice, below, chances, thrown, uniform
@@ -14,7 +15,6 @@ from des_socsim.stereolab.game import play
 from des_socsim.stereolab.lanes import cell, load, opaque
 from des_socsim.stereolab.mutation import draw_luck, mutate
 from des_socsim.stereolab.pairing import choose_partner
-from des_socsim.stereolab.recording import Recording, note_game, note_payoff, take_stock
 from des_socsim.stereolab.ring import has_spare_row, move
 from des_socsim.stereolab.state import NOBODY, Record, Society
 

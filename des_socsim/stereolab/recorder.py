@@ -7,8 +7,7 @@ import numpy as np
 
 from des_socsim.errors import InputError, unknown_name
 from des_socsim.model import Arrays, check_recording_size, with_room
-from des_socsim.stereolab.parameters import StereoLabParams
-from des_socsim.stereolab.recording import (
+from des_socsim.stereolab.bookkeeping import (
     AGENT,
     CYCLE,
     GAME,
@@ -17,6 +16,7 @@ from des_socsim.stereolab.recording import (
     Recording,
     plan_next_stop,
 )
+from des_socsim.stereolab.parameters import StereoLabParams
 from des_socsim.stereolab.state import CARE, DIGITS, Society
 from des_socsim.trace import Series
 

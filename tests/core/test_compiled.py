@@ -41,6 +41,15 @@ def test_editing_anything_a_kernel_uses_compiles_it_anew(package):
     assert call(package) == (-2, True)
     (package / "constant.py").write_text("STEP = 5")
     assert call(package) == (-10, True)
+    assert len(list(package.glob("__pycache__/*.nbi"))) == 1
+
+
+def test_a_stale_cache_is_never_opened(package):
+    call(package)
+    for file in package.glob("__pycache__/*"):
+        file.write_bytes(file.read_bytes().replace(b"numba.core", b"numba.gone"))
+    (package / "constant.py").write_text("STEP = 2")
+    assert call(package) == (4, True)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the user's cache folder is set by XDG")

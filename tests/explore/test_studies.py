@@ -4,6 +4,8 @@ import csv
 import os
 import random
 import sqlite3
+import subprocess
+import sys
 import threading
 import time
 from contextlib import closing
@@ -240,3 +242,19 @@ def test_text_stays_text_in_a_spreadsheet(tmp_path):
     assert {row[6] for row in rows} == {"-1.5"}
     with pytest.raises(InputError, match="the study itself"):
         export_csv(study, study, overwrite=True)
+
+
+def test_a_model_that_counts_its_progress_leaves_no_warning_behind(tmp_path):
+    script = """
+from des_socsim.explore import grid
+from des_socsim.terminal import progress_bar
+
+def model(params, seed):
+    import sys
+    sys.stderr.isatty = lambda: True
+    return {"hidden": float(progress_bar(1, "step").disable)}
+
+assert grid(model, {"x": [1, 2]}, workers=1, out="study.db").to_frame()["hidden"].eq(1).all()
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
