@@ -11,7 +11,7 @@ import numpy as np
 
 from des_socsim.archive import read_archive, write_archive
 from des_socsim.clock import Clock
-from des_socsim.errors import InputError, as_damage, whole_number
+from des_socsim.errors import InputError, as_damage, naming, whole_number
 from des_socsim.files import PathLike
 from des_socsim.parameters import Parameters
 from des_socsim.streams import checked_seed
@@ -108,7 +108,7 @@ class Model(ABC, Generic[P]):
         header, state = read_archive(path, "checkpoint")
         if header.get("model") != cls.name:
             raise InputError(f"{path} is a checkpoint of {header.get('model')}, not of {cls.name}")
-        with as_damage(path):
+        with as_damage(path), naming(f"{path} is damaged"):
             return cls._from_snapshot(header, state)
 
     def __reduce__(self) -> tuple[Any, ...]:

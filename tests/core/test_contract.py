@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from des_socsim import InputError, MinorityGame, StereoLab, load_trace
+from des_socsim.archive import read_archive, write_archive
 
 
 @dataclass
@@ -201,3 +202,12 @@ def test_a_checkpoint_of_another_model_is_refused(tmp_path):
         MinorityGame.resume(tmp_path / "saved.npz")
     with pytest.raises(InputError, match="a checkpoint, not a trace"):
         load_trace(tmp_path / "saved.npz")
+
+
+def test_a_checkpoint_with_an_impossible_parameter_is_called_damaged(case, tmp_path):
+    case.new().checkpoint(path := tmp_path / "saved.npz")
+    header, state = read_archive(path, "checkpoint")
+    header["parameters"]["agents"] = -1
+    write_archive(path, "checkpoint", header, state, overwrite=True)
+    with pytest.raises(InputError, match=r"saved\.npz is damaged: agents"):
+        case.model.resume(path)
