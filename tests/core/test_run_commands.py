@@ -33,7 +33,7 @@ def test_the_main_job(tmp_path):
 
 def test_set_overrides_the_file_which_overrides_the_preset(run, tmp_path):
     (tmp_path / "p.toml").write_text("N = 20\ngame_bias = 0.5\n")
-    run("stereolab --preset cluster-3 --config p.toml --set BG=0.1 --cycles 1")
+    run("stereolab --preset cluster-3 --config p.toml --set BG=0.1 --cycles 1 --seed 1")
     expected = StereoLabParams.preset("cluster-3").replace(N=20, BG=0.1)
     assert load_trace("trace.npz").parameters == expected.model_dump()
 
