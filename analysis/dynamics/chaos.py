@@ -7,8 +7,8 @@ import numpy as np
 
 from analysis.dynamics.embedding import Settings, standardise
 from analysis.dynamics.forecasting import Forecast, Orbit, best_forecast, linear_errors
-from analysis.dynamics.jacobian import Growth, measure_growth
-from analysis.dynamics.neighbours import separation
+from analysis.dynamics.jacobian import Growth, measure_growth, rate_at_double_delay
+from analysis.dynamics.neighbours import neighbours_agree, separation
 from analysis.dynamics.results import Classification, Embedding, Lyapunov, aperiodic
 
 # Linear forecast errors a quarter of the series ahead
@@ -24,8 +24,11 @@ NO_GAIN = 0.85
 TOGETHER = 1.6
 APART = 2.5
 
+MIN_STEPS = 30  # delays, or about six oscillations
 MIN_FOLDINGS = 4  # how many times errors must grow by e along the series
 ROUGH_FIT = 0.15
+KICKED = 0.055  # smoothing leaves less of an instrument's noise than this
+MANY_SAMPLES = 2000  # in a longer series, the choice of embedding matters more than the sample
 FEW_STEPS = 100  # in fewer delays, a smooth series' rule may simply not show
 
 
@@ -39,16 +42,14 @@ def judge_irregular(
     if far > DRIFTING and near < 0.5:
         return aperiodic("undecided", "its rhythm or its size changes along the series"), far
     theiler = -(-embedding.theiler * orbit.chains // embedding.delay)
-    regular = far < min(PARTLY_REGULAR, orbit.steps / 250)  # in few steps, luck forecasts well
-    if regular and separation(orbit, theiler) < TOGETHER:
+    if far < min(PARTLY_REGULAR, orbit.steps / 600) and separation(orbit, theiler) < TOGETHER:
         return aperiodic("quasiperiodic", "it has no period, but neighbours never separate"), far
     forecast = best_forecast(orbit, settings.dimension)
     forecast = replace(forecast, linear_error=min(forecast.linear_error, near))
     if forecast.gain >= NO_GAIN:
-        if regular and far < 1.5 * near:
+        if _partly_regular(orbit, far) and far < 1.5 * near:
             return _tones(far), far
-        short = embedding.smoothing > 1 and orbit.steps < FEW_STEPS
-        return _without_rule(forecast, near, far, short=short), far
+        return _without_rule(orbit, forecast, near, far), far
     if forecast.gain > STRONG_GAIN and orbit.steps > 3 * FEW_STEPS:
         ranked = best_forecast(
             replace(orbit, samples=_gaussian_ranks(orbit.samples)), settings.dimension
@@ -59,21 +60,39 @@ def judge_irregular(
     dimension = settings.dimension or forecast.dimension + 1
     growth = measure_growth(orbit, dimension, forecast.error, vary=not settings.dimension)
     lowest = min(growth.rate, growth.smooth_rate) if forecast.gain > STRONG_GAIN else growth.rate
-    if lowest < -2 * growth.sampling_error and far > NEARLY_REGULAR:
+    if lowest < -2 * growth.sampling_error and not _partly_regular(orbit, far):
         return aperiodic("stochastic", "it has a nonlinear rule, but a stable one, and noise"), far
     if growth.rate < 1.5 * growth.sampling_error or growth.rate * orbit.steps < MIN_FOLDINGS:
         return aperiodic("undecided", "it has a nonlinear rule, but no clear growth of errors"), far
+    if _partly_regular(orbit, far) and forecast.error > 0.2:
+        return aperiodic("undecided", "part of it is regular, and the rest fits no rule well"), far
     if doubt := _doubt(orbit, theiler, forecast, growth):
         return aperiodic("undecided", f"the evidence conflicts: errors grow, but {doubt}"), far
-    return _chaotic(orbit, embedding, forecast, growth), far
+    error = _standard_error(orbit, forecast, growth)
+    if not settings.delay and orbit.steps * embedding.delay > MANY_SAMPLES:
+        error = math.hypot(error, _delay_error(orbit, forecast, growth))
+    if (reach := 1.645 * error) > growth.rate:
+        return aperiodic("undecided", "it has a nonlinear rule, but its exponent may be 0"), far
+    return _chaotic(orbit, embedding, forecast, growth, reach / embedding.delay), far
 
 
-def _without_rule(forecast: Forecast, near: float, far: float, *, short: bool) -> Classification:
+def _partly_regular(orbit: Orbit, far: float) -> bool:
+    return far < min(PARTLY_REGULAR, orbit.steps / 250)  # in few steps, luck forecasts well
+
+
+def _without_rule(orbit: Orbit, forecast: Forecast, near: float, far: float) -> Classification:
     if far < NEARLY_REGULAR or near < 0.06:
         return aperiodic("undecided", "it is nearly regular, but does not keep its phase")
-    if short:
-        return aperiodic("undecided", "it is too short: no rule shows in so few oscillations")
-    return aperiodic("stochastic", f"no rule forecasts it better than a linear one {forecast}")
+    if _partly_regular(orbit, far):
+        return aperiodic("undecided", "part of it is regular, and no rule shows in the rest")
+    if orbit.smoothed and orbit.steps < FEW_STEPS:
+        return aperiodic("undecided", "it is too short: it rises and falls too few times")
+    if orbit.steps < 3 * FEW_STEPS and neighbours_agree(orbit):
+        return aperiodic("undecided", "it hints at a nonlinear rule, but is too short to show one")
+    evidence = f"no rule forecasts it better than a linear one {forecast}"
+    if orbit.steps < FEW_STEPS:
+        evidence += ", though so short a series could hide one"
+    return aperiodic("stochastic", evidence)
 
 
 def _doubt(orbit: Orbit, theiler: int, forecast: Forecast, growth: Growth) -> str | None:
@@ -87,15 +106,16 @@ def _doubt(orbit: Orbit, theiler: int, forecast: Forecast, growth: Growth) -> st
         return "too unevenly for so rough a fit"
     if growth.free_rate < (0.7 if rough else 0.4) * growth.rate:
         return "the fitted rule is regular when it runs without noise"
+    if orbit.smoothed and growth.noise > KICKED:
+        return "random kicks to a regular oscillator would look the same"
     if separation(orbit, theiler) < APART:
         return "neighbours in the series hardly separate"
     return None
 
 
 def _chaotic(
-    orbit: Orbit, embedding: Embedding, forecast: Forecast, growth: Growth
+    orbit: Orbit, embedding: Embedding, forecast: Forecast, growth: Growth, reach: float
 ) -> Classification:
-    reach = 1.645 * _standard_error(orbit, forecast, growth) / embedding.delay
     exponent = growth.rate / embedding.delay
     estimate = Lyapunov(
         exponent,
@@ -117,6 +137,14 @@ def _standard_error(orbit: Orbit, forecast: Forecast, growth: Growth) -> float:
     sampling = math.hypot(0.75 * growth.sampling_error, 0.55 * math.sqrt(growth.rate / orbit.steps))
     bias = growth.rate * math.hypot(0.015, 0.7 * forecast.error)
     return math.hypot(sampling, bias, 2 * growth.model_error)
+
+
+def _delay_error(orbit: Orbit, forecast: Forecast, growth: Growth) -> float:
+    """Half the gap to the rate at twice the delay, for a roughly fitted oscillation."""
+    if orbit.steps < 3 * FEW_STEPS or forecast.error < 0.04 or forecast.linear_error > 0.6:
+        return 0.0
+    rate = rate_at_double_delay(orbit, growth.dimension, forecast.error)
+    return 0.0 if rate is None else abs(rate - growth.rate) / 2
 
 
 def _tones(far: float) -> Classification:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.dynamics.embedding import GRID, MAX_SPECTRUM, lag_distances
+from analysis.dynamics.repetition import MIN_CYCLES
 from analysis.dynamics.settling import (
     Settling,
     block_ranges,
@@ -16,11 +17,12 @@ from analysis.dynamics.settling import (
 )
 from des_socsim.compiled import entry
 
-MIN_CYCLES = 3
-MIN_NOISY_CYCLES = 10  # to tell correlated noise from a wandering phase
 RESOLUTION = 4 * GRID
+CAUTION = 5.0  # times the BIC's usual penalty
 MAX_DRIFT = 3.5  # standard errors
 MAX_COINCIDENCE = 0.1
+SIDES = 4
+SHARP = 25  # times the power at so many frequencies on each side of a cycle's
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,17 @@ def find_cycle(series: np.ndarray, distances: np.ndarray) -> Cycle | None:
 
 def _fit_cycle(series: np.ndarray, length: int, distances: np.ndarray) -> Cycle | None:
     """The period of the last `length` samples that the BIC supports, unless the phase drifts."""
-    period = _best_period(distances, length, RESOLUTION**2)
+    period = _best_period(distances, length, RESOLUTION**2, 1.0)
     if period == 1:
         return None
+    if cycle := _cycle_of(series, length, period):
+        return cycle
+    # Persistent noise holds fewer independent samples, and so favours multiples of the period.
+    shorter = _best_period(distances, length, RESOLUTION**2, CAUTION)
+    return _cycle_of(series, length, shorter) if 1 < shorter < period else None
+
+
+def _cycle_of(series: np.ndarray, length: int, period: int) -> Cycle | None:
     cycles = series[-(length // period * period) :].reshape(-1, period)
     shape = cycles.mean(axis=0)
     left = cycles - shape
@@ -65,6 +75,10 @@ def _fit_cycle(series: np.ndarray, length: int, distances: np.ndarray) -> Cycle 
     def deviations(cycle: np.ndarray) -> np.ndarray:
         return series - np.tile(cycle, len(series) // period + 1)[-len(series) :]
 
+    half = period // 2
+    if share < 0.1 and period % 2 == 0 and _converges(block_ranges(series[half:] - series[:-half])):
+        # A cycle approached from each side by turns looks twice as long.
+        return _cycle_of(series, length, half) if half > 1 else None
     if np.abs(left).max() <= RESOLUTION:
         transient = transient_length(deviations(shape), RESOLUTION)
         return Cycle(period, Settling(transient, 0.0, "repeats"), 0.0, exact=True)
@@ -72,11 +86,26 @@ def _fit_cycle(series: np.ndarray, length: int, distances: np.ndarray) -> Cycle 
         transient = transient_length(deviations(cycles[-1]), max(changes[-1], 1e-3))
         return Cycle(period, Settling(transient, 0.0, "converges to a cycle"), share, exact=True)
     white = is_white(left.ravel()) and _is_featureless(left)
-    if not (white or share < 0.3) or not _holds_phase(shape, left, noise, white):
+    plain = white or share < 0.3 or _stands_out(shape, left)
+    if not plain or not _holds_phase(shape, left, noise, white):
         return None
     how = f"repeats, up to {'white' if white else 'correlated'} noise,"
     transient = noisy_transient(deviations(shape), min(left.size, len(series) // 2))
     return Cycle(period, Settling(transient, noise, how), share, exact=white)
+
+
+def _stands_out(shape: np.ndarray, left: np.ndarray) -> bool:
+    """Whether the cycle is a sharp line in the spectrum, and no mere peak of correlated noise."""
+    count = len(left)
+    if count <= SIDES:
+        return False
+    lines = np.abs(count * np.fft.rfft(shape - shape.mean())) ** 2
+    strongest = int(lines.argmax())
+    offsets = np.arange(1, min(count, 10 * SIDES))
+    power = np.abs(np.fft.fft(left.ravel())) ** 2
+    sides = power[strongest * count - offsets] + power[strongest * count + offsets]
+    near = sides[:SIDES].mean() / 2
+    return bool(lines[strongest] > SHARP * near and near < 3 * np.median(sides))
 
 
 def _converges(changes: np.ndarray) -> bool:
@@ -107,7 +136,7 @@ def _holds_phase(shape: np.ndarray, left: np.ndarray, noise: float, white: bool)
     if not white:
         wanders = np.square(np.diff(shifts)).mean() < 0.8 * shifts.var()
         mostly_phase = (shifts @ shifts) * (slope @ slope) > 0.5 * np.vdot(left, left)
-        if wanders or (mostly_phase and period > 8) or len(shifts) < MIN_NOISY_CYCLES:
+        if wanders or (mostly_phase and period > 8):
             return False
         error = max(error, (shifts - drift * times).std() / math.sqrt(times @ times))
     power = np.abs(harmonics) ** 2
@@ -119,7 +148,7 @@ def _holds_phase(shape: np.ndarray, left: np.ndarray, noise: float, white: bool)
 
 
 @entry
-def _best_period(distances: np.ndarray, length: int, floor: float) -> int:
+def _best_period(distances: np.ndarray, length: int, floor: float, caution: float) -> int:
     """Samples whole periods apart differ only by noise, which gives each period's BIC."""
     best, lowest = 1, np.inf
     for period in range(1, length // MIN_CYCLES + 1):
@@ -127,9 +156,8 @@ def _best_period(distances: np.ndarray, length: int, floor: float) -> int:
         for lag in range(period, len(distances), period):
             total += distances[lag] * (length - lag)
             pairs += length - lag
-        score = length * math.log(total / pairs + floor) + (period + 2 * (period > 1)) * math.log(
-            length
-        )
+        penalty = caution * (period + 2 * (period > 1)) * math.log(length)
+        score = length * math.log(total / pairs + floor) + penalty
         if score < lowest:
             best, lowest = period, score
     return best

@@ -4,18 +4,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.dynamics.chaos import judge_irregular
+from analysis.dynamics.chaos import FEW_STEPS, MIN_STEPS, NO_GAIN, judge_irregular
 from analysis.dynamics.cycles import RESOLUTION, Cycle, find_cycle
-from analysis.dynamics.embedding import Settings, first_embedding, lag_distances, standardise
-from analysis.dynamics.forecasting import MAX_STEPS, Orbit, best_forecast, thin_orbit
-from analysis.dynamics.lookalikes import has_trend, is_random_walk, objection
+from analysis.dynamics.embedding import Settings, first_embedding, lag_distances
+from analysis.dynamics.forecasting import best_forecast, own_orbit, thin_orbit
+from analysis.dynamics.lookalikes import (
+    TREND,
+    has_trend,
+    has_white_steps,
+    is_random_walk,
+    objection,
+)
+from analysis.dynamics.near_cycles import hides_rule, judge_near_cycle, periodic
 from analysis.dynamics.preparation import Prepared, near_one, prepare, single_signal, without_skew
-from analysis.dynamics.results import Classification, Embedding, aperiodic
-from analysis.dynamics.settling import find_rest
+from analysis.dynamics.remainders import follows_rule, without_trend
+from analysis.dynamics.results import Classification, aperiodic
+from analysis.dynamics.settling import find_rest, late_regular_stretch
 
 MIN_LENGTH = 24
-MIN_STROBED = 60
-MIN_STEPS = 30  # delays, or about six oscillations
+MIN_RULELESS = 64  # samples, to say that a series has no period and no chaos
+LASTING = 10  # times longer than any regular stretch before it
 
 
 def diagnose(values: np.ndarray, settings: Settings) -> Classification:
@@ -25,19 +33,23 @@ def diagnose(values: np.ndarray, settings: Settings) -> Classification:
     values, unit = near_one(values)
     signal = single_signal(values)
     rest = find_rest(signal)
-    if rest and not (rest.noise and _follows_rule(signal[rest.transient :][-1000:])):
+    if rest and not (rest.noise and follows_rule(signal[rest.transient :])):
         evidence = f"it {rest.how} from sample {rest.transient:,} on"
         return Classification("fixed", evidence, 1, rest.transient, noise=rest.noise * unit)
     series = prepare(values, signal, unit)
     distances = lag_distances(series.signal)
     cycle = find_cycle(series.signal, distances)
-    if cycle and cycle.exact:
-        return _periodic(cycle, series)
+    if cycle and cycle.exact and not hides_rule(cycle, series):
+        return periodic(cycle, series)
     if has_trend(series.signal):
-        return aperiodic("undecided", "it has a trend; remove that, or classify its differences")
+        return aperiodic("undecided", TREND)
     if is_random_walk(series.signal, distances):
         return aperiodic("stochastic", "its steps are white noise, as in a random walk")
+    if late := late_regular_stretch(series.signal):
+        return _settling_late(values * unit, series.start + late[0], lead=late[1])
     result = _irregular(series, distances, cycle, settings)
+    if result.kind in ("stochastic", "quasiperiodic") and len(values) < MIN_RULELESS:
+        return aperiodic("undecided", f"it is too short: {len(values)} samples could hide a rule")
     if series.start and result.regime == "aperiodic" and result.kind != "undecided":
         evidence = f"{result.evidence}; the first {series.start:,} samples are a transient"
         return replace(result, evidence=evidence, transient=series.start)
@@ -50,58 +62,48 @@ def _irregular(
     if not cycle and distances[1:].min() < RESOLUTION**2:
         return aperiodic("undecided", "it is too short: it repeats, but not for three cycles")
     embedding = first_embedding(distances, settings)
+    if len(series.signal) <= FEW_STEPS * embedding.delay and has_white_steps(series.signal):
+        # In a short series a slow time scale can be chance. White steps leave nothing to smooth.
+        embedding = first_embedding(distances, replace(settings, delay=settings.delay or 1))
     orbit = thin_orbit(series.columns, embedding)
-    if (steps := orbit.steps) < (needed := MIN_STEPS + 2 * embedding.dimension):
+    if orbit.steps < (needed := MIN_STEPS + 2 * embedding.dimension):
         return aperiodic(
             "undecided",
-            f"it is too short: {len(series.signal):,} samples span only {steps} delays of "
-            f"{embedding.delay}, and at least {needed} are needed",
+            f"it is too short for how slowly it changes: {len(series.signal):,} samples, "
+            f"where at least {needed * embedding.delay + embedding.smoothing - 1:,} are needed",
         )
-    if not cycle and steps > 5 * needed and (unskewed := without_skew(series)):
+    if not cycle and orbit.steps > 5 * needed and (unskewed := without_skew(series)):
         rival = thin_orbit(unskewed.columns, embedding)
         orbit = min(orbit, rival, key=lambda one: best_forecast(one, settings.dimension).error)
     result, far = judge_irregular(orbit, embedding, settings)
     if doubt := objection(result, series.signal):
-        return aperiodic("undecided", doubt)
-    if not cycle or result.kind == "chaotic":
-        return result
-    # What is left of the cycle may be a second tone, chaos in narrow bands, or correlated noise.
-    if far < 0.3 * cycle.share and cycle.share > 0.05:
-        return result
-    for stride in _strides(cycle.period, len(series.signal)):
-        if (strobed := _every_nth(series, stride, settings)).kind == "chaotic":
-            return strobed
-    # Noise would limit a forecast to about its own size.
-    if best_forecast(orbit, settings.dimension, noise=cycle.share / 100).error < 0.05 * cycle.share:
-        return aperiodic(
-            "undecided", f"it nearly has period {cycle.period}, but the rest is no noise"
-        )
-    return _periodic(cycle, series)
+        result = aperiodic("undecided", doubt)
+    if cycle and (not doubt or hides_rule(cycle, series)):
+        return judge_near_cycle(cycle, series, orbit, settings, result, far)
+    if result.kind == "stochastic" and _slope_may_hide_rule(series.signal):
+        return aperiodic("undecided", TREND)
+    return result
 
 
-def _follows_rule(noise: np.ndarray) -> bool:
-    """Whether what looks like white noise can be forecast, as the logistic map's chaos can."""
-    return len(noise) >= 40 and best_forecast(Orbit(standardise(noise)[:, None], 1), 2).gain < 0.5
+def _slope_may_hide_rule(signal: np.ndarray) -> bool:
+    """Whether a slope that could be chance may hide a rule, by keeping states from recurring."""
+    level = without_trend(signal)
+    if level.var() > 0.9:
+        return False
+    orbit = own_orbit(level)[0]
+    if orbit.smoothed and level.var() < 0.7 and not has_white_steps(signal):
+        return True
+    return orbit.steps >= MIN_STEPS and best_forecast(orbit, None).gain < NO_GAIN
 
 
-def _strides(period: int, length: int) -> list[int]:
-    """The largest two divisors of `period` that leave enough samples to show chaos."""
-    longest = min(period, length // MIN_STROBED)
-    return [stride for stride in range(longest, 1, -1) if period % stride == 0][:2]
-
-
-def _every_nth(series: Prepared, stride: int, settings: Settings) -> Classification:
-    """The kind of the samples `stride` apart that vary most. This magnifies narrow bands."""
-    count = len(series.signal) // stride
-    phase = series.signal[: count * stride].reshape(count, stride).std(axis=0).argmax()
-    if count < MIN_STEPS + 2 * (settings.dimension or 1):
-        return aperiodic("undecided", "it is too short")
-    columns = standardise(series.columns[phase::stride][-MAX_STEPS:])
-    return judge_irregular(Orbit(columns, 1), Embedding(1, stride, stride), settings)[0]
-
-
-def _periodic(cycle: Cycle, series: Prepared) -> Classification:
-    transient = series.start + cycle.settling.transient
-    evidence = f"from sample {transient:,} on it {cycle.settling.how} every {cycle.period} samples"
-    noise = cycle.settling.noise * series.unit
-    return Classification("periodic", evidence, cycle.period, transient, noise=noise)
+def _settling_late(values: np.ndarray, start: int, lead: float) -> Classification:
+    """A series that is regular from `start` on, for `lead` times longer than it ever was before."""
+    if lead >= LASTING and start <= 0.9 * len(values):
+        end = diagnose(values[start:], Settings())
+        if end.regime != "aperiodic":
+            start += end.transient or 0
+            how = "is at rest" if end.period == 1 else f"repeats every {end.period} samples"
+            evidence = f"after a long transient, it {how} from sample {start:,} on"
+            return replace(end, evidence=evidence, transient=start)
+    evidence = f"it turns regular at sample {start:,}; more samples would show whether that lasts"
+    return aperiodic("undecided", evidence)

@@ -9,16 +9,17 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from analysis.dynamics.embedding import delay_vectors
 from analysis.dynamics.exponent import choose_embedding
+from analysis.dynamics.preparation import near_one
 from analysis.dynamics.regimes import classify_series
 from analysis.dynamics.results import Embedding, Readable
 from analysis.dynamics.series import real_series
-from des_socsim.compiled import entry
+from des_socsim.compiled import entry, kernel
 
 COPIES = 10  # the largest embedding dimension tried
 MOST_STATES = 8_000
 MOST_SAMPLES = 1_000_000
 FEWEST_SAMPLES = 500
-BINS_AN_OCTAVE = 2
+BINS_AN_OCTAVE = 2  # so that each bin doubles the squared radius
 LOG2_RADII = np.arange(-14 * BINS_AN_OCTAVE, BINS_AN_OCTAVE + 1) / BINS_AN_OCTAVE
 WINDOW = 4  # bins that a scaling region spans: a factor of 4 in the radius
 AGREEING = 3  # successive embedding dimensions that must show the same slope
@@ -55,7 +56,7 @@ def correlation_dimension(series: Any, embedding: Embedding | None = None) -> Co
     samples support dimensions up to about 3. `embedding` sets the delay, Theiler window and
     smoothing; all dimensions up to 10 are tried.
     """
-    values = real_series(series)[-MOST_SAMPLES:]
+    values = near_one(real_series(series)[-MOST_SAMPLES:])[0]
     regime = classify_series(values)
     if regime.regime != "aperiodic":
         return CorrelationDimension(0.0, f"the series is {regime.regime}, so its states are few")
@@ -117,6 +118,11 @@ def _count_pairs(states: np.ndarray, times: np.ndarray, theiler: int, counts: np
                 squared += (states[one, copy] - states[other, copy]) ** 2
                 if squared >= largest:
                     break
-                octaves = math.log2(max(squared / smallest, 1.0)) / 2
-                counts[copy, math.ceil(octaves * BINS_AN_OCTAVE)] += 1
+                counts[copy, _doublings(max(squared / smallest, 1.0))] += 1
     return pairs
+
+
+@kernel
+def _doublings(ratio: float) -> int:
+    """ceil(log2 ratio), read from the float's exponent, since a logarithm takes far longer."""
+    return ((np.float64(ratio).view(np.int64) - 1) >> 52) - 1022

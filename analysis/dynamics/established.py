@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from analysis.dynamics.embedding import smooth
+from analysis.dynamics.preparation import near_one
 from analysis.dynamics.results import Embedding
 from analysis.dynamics.series import real_series
 from des_socsim.errors import InputError, unknown_name
@@ -40,7 +41,7 @@ def hurst_exponent(series: Any) -> float:
     It is 0.5 for white noise, higher for a persistent series and lower for one that alternates.
     It assumes a stationary series, so pass the increments of a walk. It is NaN for a constant.
     """
-    values = real_series(series)
+    values = near_one(real_series(series))[0]
     if len(values) < FEWEST_FOR_HURST:
         raise InputError(
             f"the series is too short: {len(values)} of at least {FEWEST_FOR_HURST} samples"

@@ -11,11 +11,10 @@ from analysis.dynamics.embedding import Settings, first_embedding, lag_distances
 from analysis.dynamics.forecasting import best_forecast, thin_orbit
 from analysis.dynamics.preparation import Prepared, near_one, prepare, single_signal
 from analysis.dynamics.regimes import exact_regime
-from analysis.dynamics.results import Classification, Embedding, Lyapunov
+from analysis.dynamics.results import METHODS, Classification, Embedding, Lyapunov
 from analysis.dynamics.series import check_count, check_dt, real_series
 from des_socsim.errors import InputError, unknown_name
 
-METHODS = ("jacobian", "rosenstein", "eckmann")
 MAX_DIMENSION = 50
 
 
@@ -94,10 +93,8 @@ def _columns(series: Any) -> np.ndarray:
 
 
 def _checked_settings(dimension: Any, delay: Any, theiler: Any, smoothing: Any) -> Settings:
-    if (check_count("dimension", dimension) or 0) > MAX_DIMENSION:
-        raise InputError(f"dimension is {dimension}; the limit is {MAX_DIMENSION}")
     return Settings(
-        check_count("dimension", dimension),
+        check_count("dimension", dimension, most=MAX_DIMENSION),
         check_count("delay", delay),
         check_count("theiler", theiler, least=0),
         check_count("smoothing", smoothing),

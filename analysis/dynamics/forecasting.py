@@ -4,7 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.dynamics.embedding import GRID, smooth, stack_delays
+from analysis.dynamics.embedding import (
+    GRID,
+    Settings,
+    first_embedding,
+    lag_distances,
+    smooth,
+    stack_delays,
+    standardise,
+)
 from analysis.dynamics.radial import FOLDS, left_out_errors, spread_rows
 from analysis.dynamics.results import Embedding
 
@@ -60,6 +68,13 @@ def thin_orbit(series: np.ndarray, embedding: Embedding) -> Orbit:
     return Orbit(
         samples / max(samples.std(), 1e-3) if steps else samples, chains, embedding.smoothing > 1
     )
+
+
+def own_orbit(signal: np.ndarray, settings: Settings | None = None) -> tuple[Orbit, Embedding]:
+    """The orbit of one series on its own time scale, and the embedding that gives it."""
+    signal = standardise(signal)
+    embedding = first_embedding(lag_distances(signal), settings or Settings())
+    return thin_orbit(signal[:, None], embedding), embedding
 
 
 def typical_size(errors: np.ndarray) -> float:

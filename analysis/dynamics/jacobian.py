@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from analysis.dynamics.forecasting import NEGLIGIBLE, Orbit, typical_size
+from analysis.dynamics.forecasting import NEGLIGIBLE, Orbit, best_forecast, typical_size
 from analysis.dynamics.neighbours import nearest_neighbours
 from analysis.dynamics.patches import local_slopes
 from analysis.dynamics.radial import RadialModel, fit_model, spread_rows
@@ -33,6 +33,8 @@ class Growth:
     """The rate under the smooth model alone."""
     free_rate: float
     """The rate when the model runs by itself, with no noise to drive it."""
+    noise: float
+    """The noise on a sample that explains the model's errors; 0 if they are the model's own."""
     dimension: int
 
 
@@ -66,11 +68,21 @@ def measure_growth(orbit: Orbit, dimension: int, error: float, *, vary: bool) ->
     return replace(middle, model_error=max(middle.model_error, spread), free_rate=free_rate)
 
 
+def rate_at_double_delay(orbit: Orbit, dimension: int, error: float) -> float | None:
+    """The rate in nats per delay when a step is two delays, if that forecasts about as well."""
+    coarse = replace(orbit, chains=2 * orbit.chains)
+    forecast = best_forecast(coarse, max(dimension - 1, 1))
+    if forecast.error > 4 * error or forecast.gain > 0.6:
+        return None
+    return _measure(coarse, dimension, forecast.error).rate / 2
+
+
 def _measure(orbit: Orbit, dimension: int, error: float) -> Growth:
     fit = _fit(orbit, dimension, error)
     if repaired := _without_outliers(orbit, fit):
         orbit, fit = repaired, _fit(repaired, dimension, typical_size(fit.errors))
     noise, noise_dominates = _observation_noise(fit)
+    even = fit.errors.std() < 1.05 * typical_size(fit.errors)  # a model's own faults are local
     patch = fit.errors.std() > NEGLIGIBLE and (orbit.smoothed or not noise_dominates)
     plain = _growth(orbit, fit.gradients)
     growth = _growth(orbit, _patched(fit, 1.5 * noise)) if patch else plain
@@ -89,6 +101,7 @@ def _measure(orbit: Orbit, dimension: int, error: float) -> Growth:
         model_error=float(abs(rate - plain.mean())) / 2,
         smooth_rate=float(plain.mean()),
         free_rate=_free_rate(fit),
+        noise=noise if noise_dominates or even else 0.0,
         dimension=dimension,
     )
 

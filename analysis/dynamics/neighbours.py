@@ -20,6 +20,19 @@ def nearest_neighbours(states: np.ndarray, rows: np.ndarray, theiler: int) -> np
     return nearness.argmax(axis=1)
 
 
+def neighbours_agree(orbit: Orbit) -> bool:
+    """Whether nearest neighbours share the errors of a linear forecast, which hints at a rule.
+
+    This needs fewer samples than a model of the rule does.
+    """
+    states, targets = orbit.examples(2)
+    terms = np.column_stack([states, np.ones(len(states))])
+    errors = targets - terms @ np.linalg.lstsq(terms, targets)[0]
+    signs = np.sign(errors - np.median(errors, axis=0))
+    others = nearest_neighbours(states, np.arange(len(states)), 2 * orbit.chains)
+    return bool((signs * signs[others]).mean() > max(3.3 / orbit.steps**0.5, 0.3))
+
+
 def separation(orbit: Orbit, theiler: int) -> float:
     """How many times further apart nearest neighbours are over the whole series than at first.
 

@@ -19,10 +19,11 @@ from analysis.dynamics.series import (
     check_length,
     checked_samples,
 )
-from analysis.dynamics.settling import ROUNDING
+from analysis.dynamics.settling import rounding_error
 from des_socsim.errors import InputError
 
 CHUNK_BYTES = 2**23  # rows are tested in chunks, which bounds every copy
+LAST_BITS = 8  # in units of the floats' own precision
 
 
 def classify_series(series: Any, *, symbolic: bool | None = None, axis: int = -1) -> Any:
@@ -65,7 +66,11 @@ def _without_rounding_cycles(table: np.ndarray, periods: np.ndarray) -> np.ndarr
     """The periods of rows of floats, where cycles in the last few bits do not count."""
     for row in np.flatnonzero(periods > 1):
         cycle = table[row, -periods[row] :]
-        tolerance = ROUNDING * np.abs(cycle).max()
+        level = float(np.abs(cycle).max())
+        tolerance = max(
+            rounding_error(level, float(np.ptp(table[row] / 2))),
+            LAST_BITS * float(np.finfo(table.dtype).eps) * level,
+        )
         shifts = np.arange(1, len(cycle))
         for shift in shifts[len(cycle) % shifts == 0]:
             if np.abs(cycle[shift:] / 2 - cycle[:-shift] / 2).max() <= tolerance:
@@ -143,7 +148,7 @@ def _classify_checked(table: np.ndarray, symbolic: bool | None) -> list[Classifi
     """A result for each row of a table of finite numbers."""
     found = find_repetitions(table)
     irregular = np.flatnonzero(found.period == 0)
-    inexact = table.dtype == np.float64 and not symbolic
+    inexact = table.dtype in (np.float32, np.float64) and not symbolic
     periods = _without_rounding_cycles(table, found.period) if inexact else found.period
     results = list(map(_repeating, periods.tolist(), found.transient.tolist()))
     if not len(irregular):

@@ -1,12 +1,12 @@
 """Turn what users pass into checked arrays, or say why that cannot be done."""
 
 import math
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from des_socsim.errors import InputError
+from des_socsim.errors import InputError, whole_number
 
 MIN_SAMPLES = 8
 MAX_SAMPLES = 50_000_000
@@ -78,7 +78,8 @@ def checked_samples(values: Any, symbolic: bool | None) -> tuple[np.ndarray, boo
         labels = array.tolist()
         if any(isinstance(label, str | bytes | tuple) for label in labels):
             return _label_codes(labels, chosen=bool(symbolic)), True
-    return real_series(array), symbolic
+    numbers = real_series(array)
+    return array if array.dtype == np.float32 else numbers, symbolic  # it has its own precision
 
 
 def _label_codes(labels: list[Any], *, chosen: bool) -> np.ndarray:
@@ -135,13 +136,9 @@ def check_dt(dt: Any) -> float:
     return float(dt)
 
 
-def check_count(name: str, value: Any, least: int = 1) -> int | None:
+def check_count(name: str, value: Any, least: int = 1, most: float = math.inf) -> int | None:
     """An optional setting that counts samples or copies."""
-    if value is None:
-        return None
-    if not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} is {value!r}; it must be a whole number, at least {least}")
-    return int(value)
+    return None if value is None else whole_number(name, value, least=least, most=most)
 
 
 def _as_numbers(array: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 BLOCKS = 8
 DECAY = 0.85  # each eighth of a converging series moves at most this share of the one before
@@ -22,25 +23,51 @@ class Settling:
 
 def find_rest(series: np.ndarray) -> Settling | None:
     """How the series comes to rest at one level, or None if it does not."""
-    floor = ROUNDING * abs(series[-1])
+    floor = rounding_error(abs(series[-1]), np.ptp(series))
     ranges = block_ranges(series)
     last = series[-(len(series) // BLOCKS) :]
     if np.ptp(series[len(series) // 2 :]) <= floor:
         return Settling(transient_length(series - last[-1], floor), 0.0, "is constant")
     if absorbed := _absorbed_at(series):
         return Settling(absorbed, 0.0, "is constant")
-    if is_decaying(ranges, floor) and ranges[-1] < 0.2 * np.ptp(series):
+    if is_decaying(ranges, floor) and ranges[-1] < 0.2 * np.ptp(series) and not _pauses(series):
         bound = max(ranges[-1], 1e-3 * np.ptp(series))
         return Settling(transient_length(series - last[-1], bound), 0.0, "converges steadily")
     for tail in (series[len(series) // 2 :], series[-max(len(series) // 4, 25) :]):
         level = tail.mean()
         noise, deviations = float(tail.std()), series - level
         caution = max(60 / len(tail), 1)  # a random walk often lies quiet for a short while
-        bound = max(SMALL_NOISE * caution * noise, 1.5 * np.abs(tail - level).max())
+        bound = max(SMALL_NOISE * caution * noise, 2.5 * np.abs(tail - level).max())
         if noise > 0 and _has_transient(deviations, bound) and is_white(tail - level):
             how = "holds only white noise, small beside its transient,"
             return Settling(noisy_transient(deviations, len(tail)), noise, how)
     return None
+
+
+def rounding_error(level: float, span: float) -> float:
+    """How far floats near `level` may flicker. A slow approach across `span` magnifies that."""
+    return max(ROUNDING * level, min(100 * ROUNDING * level, 1e-9 * span))
+
+
+def late_regular_stretch(series: np.ndarray) -> tuple[int, float] | None:
+    """Where the series starts to nearly repeat for good, if that is in its second half.
+
+    Also gives how many times longer that stretch is than any like it before, which is at least 3.
+    """
+    window = min(max(len(series) // 20, 12), 100)
+    last = sliding_window_view(series[-2 * window :], window)
+    misses = np.abs(last[-2::-1] - last[-1]).max(axis=1)
+    spread = series[: len(series) // 2].std()
+    if misses.min() > 0.2 * spread:
+        return None
+    tolerance = max(1.5 * misses.min(), 0.02 * spread)
+    lag = int(np.argmax(misses <= tolerance)) + 1
+    breaks = np.flatnonzero(np.abs(series[lag:] - series[:-lag]) > tolerance)
+    if not len(breaks) or breaks[-1] < 0.4 * len(series):
+        return None
+    start = int(breaks[-1]) + 1
+    lead = (len(series) - lag - start) / max(np.diff(breaks, prepend=-1).max(), lag)
+    return (start, float(lead)) if lead >= 3 else None
 
 
 def block_ranges(series: np.ndarray) -> np.ndarray:
@@ -104,6 +131,15 @@ def _absorbed_at(series: np.ndarray) -> int | None:
     starts = np.flatnonzero(np.diff(series)) + 1
     longest_before = np.diff(starts, prepend=0).max()
     return int(starts[-1]) if len(series) - starts[-1] > 10 * longest_before else None
+
+
+def _pauses(series: np.ndarray) -> bool:
+    """Whether the series ends on one value, but has rested there before and left again."""
+    resting = series == series[-1]
+    edges = np.flatnonzero(np.diff(resting, prepend=False, append=False))
+    starts, lengths = edges[::2], np.diff(edges)[::2]
+    earlier = lengths[:-1][starts[:-1] > 0]
+    return bool(lengths[-1] > 1 and ((earlier > 1) & (4 * earlier > lengths[-1])).any())
 
 
 def _has_transient(deviations: np.ndarray, bound: float) -> bool:

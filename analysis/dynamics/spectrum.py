@@ -143,7 +143,8 @@ def _differences(
     columns = []
     for nudge, shift in zip(nudges, np.diag(nudges), strict=True):
         ahead, behind = advance(state + shift) - middle, middle - advance(state - shift)
-        forward, backward = np.nan_to_num([ahead @ ahead, behind @ behind], nan=math.inf)
+        squares = float(ahead @ ahead), float(behind @ behind)
+        forward, backward = (math.inf if math.isnan(square) else square for square in squares)
         if forward > 100 * backward:
             ahead = behind
         elif backward > 100 * forward:

@@ -47,7 +47,7 @@ def test_unusable_input_names_its_cause(function, series, cause):
         ({"dt": 0}, "dt is 0"),
         ({"delay": 1.5}, "delay is 1.5"),
         ({"dimension": 0}, "dimension is 0"),
-        ({"dimension": 500}, "limit"),
+        ({"dimension": 500}, "from 1 to 50"),
         ({"method": "rosenstien"}, "did you mean rosenstein"),
     ],
 )
