@@ -170,7 +170,8 @@ def _prune(
         pending -= 1
         is_first_visit = waiting[pending] >= 0
         node = waiting[pending] if is_first_visit else ~waiting[pending]
-        first = np.int64(nodes[node, FIRST_CHILD])  # or each helper is compiled for two widths
+        # Widened, or each helper would be compiled for two kinds of integer.
+        first = int(np.int64(nodes[node, FIRST_CHILD]))
         children = range(first, first + nodes[node, CHILDREN])
         own_rows = rows[nodes[node, START] : nodes[node, STOP]]
         if is_first_visit:

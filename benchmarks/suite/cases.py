@@ -97,7 +97,7 @@ MODELS = [
     Case("`MinorityGame`, `MinorityParams`", TURNS, lambda n: game().run(n)),
     Case("… one turn", Input("agents", 10, 1_000), lambda n: game(agents=n + 1).run(1)),
     Case("… weights grow as units²", Input("hidden units", 1, 4), lambda n: game(hidden=n).run(1)),
-    call("replay", inputs.PLAYERS, 1),
+    call("replay", inputs.STEPS, 1, range(5), note="5 agents"),
     Case("`Trace.save`, StereoLab", inputs.CYCLES, lambda trace: trace.save("out.npz", **OUT)),
     Case("`Trace.save`, minority", inputs.TURNS, lambda trace: trace.save("out.npz", **OUT)),
     Case("`Trace.to_frame`", inputs.CYCLES, lambda trace: trace.to_frame("micro")),
