@@ -3,11 +3,11 @@
 import argparse
 import subprocess
 import sys
-import time
 
 import numpy as np
 
 from benchmarks.plain_stereolab import run_plain
+from benchmarks.timing import timed
 from des_socsim import StereoLab, StereoLabParams
 
 MILLION = """
@@ -29,12 +29,6 @@ def grid_points(count, seed):
             **{"B": rng.integers(4, 9), "M": rng.integers(2, 11), "FG": rng.integers(1, 11) / 10},
             **{"TG": rng.integers(1, 11), "TC": rng.integers(1, 11)},
         )
-
-
-def timed(action, *arguments, **options):
-    start = time.process_time()
-    result = action(*arguments, **options)
-    return time.process_time() - start, result
 
 
 def simulate(params, seed, cycles, record=None):

@@ -104,10 +104,11 @@ class Clock(simpy.Environment):
             )
 
     def _heed_ctrl_c(self) -> None:
-        if self._ctrl_c.waiting or self._ctrl_c.forced:
-            self.check_whole()
+        if self._ctrl_c.waiting:
             self._now = min(self._applied, self.peek())
             raise KeyboardInterrupt
+        if self._ctrl_c.forced:
+            self.check_whole()
 
     def _apply_booked(self) -> None:
         first = (self._applied - self._origin) % self.block

@@ -171,7 +171,7 @@ def test_ctrl_c_while_the_clock_is_run_directly(case):
 
 def test_a_run_that_was_broken_off_refuses_to_go_on(case):
     model = at(450, case.new(), lambda: press_ctrl_c(3))
-    with pytest.raises((KeyboardInterrupt, InputError)):
+    with pytest.raises(KeyboardInterrupt):
         model.run(50)
     for attempt in (lambda: model.run(1), model.fork):
         with pytest.raises(InputError, match="middle of a step"):

@@ -204,7 +204,7 @@ def test_a_game_cut_off_in_mid_step_keeps_its_trace_but_does_not_go_on(stage, mo
 
     game = MinorityGame(SMALL, seed=4)
     whole = game.run(1)
-    with monkeypatch.context() as patch, pytest.raises((KeyboardInterrupt, InputError)):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(f"des_socsim.minority.model.{stage}", interrupt)
         game.run(1)
     assert game.trace == whole
