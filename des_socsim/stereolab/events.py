@@ -12,7 +12,7 @@ from des_socsim.stereolab.confidence import earn, take_satisfaction_test
 from des_socsim.stereolab.culture import offer_memes
 from des_socsim.stereolab.dice import Dice, below, chances, thrown, uniform
 from des_socsim.stereolab.game import play
-from des_socsim.stereolab.lanes import cell, load, opaque
+from des_socsim.stereolab.lanes import cell, load, opaque, rarely
 from des_socsim.stereolab.mutation import draw_luck, mutate
 from des_socsim.stereolab.pairing import choose_partner
 from des_socsim.stereolab.ring import has_spare_row, move
@@ -46,11 +46,11 @@ def apply_firings(
             dice[0] = thrown(keys[MOVE], time, like)
             move_event(society, params, dice)
             tally.moves += 1
-        if tally.games == tally.next_stop:
+        if rarely(tally.games == tally.next_stop):
             take_stock(society, recording, time + 1)
             if tally.cycles >= last_cycle:
                 return i + 1
-        if not has_spare_row(society.ring):
+        if rarely(not has_spare_row(society.ring)):
             return i + 1
     return len(firings)
 

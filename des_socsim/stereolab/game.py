@@ -2,7 +2,17 @@
 
 from des_socsim.compiled import kernel
 from des_socsim.stereolab.dice import Dice, below, uniforms
-from des_socsim.stereolab.lanes import Lanes, Mask, count_bits, first_lane, lane, load, where
+from des_socsim.stereolab.lanes import (
+    Lanes,
+    Mask,
+    count_bits,
+    first_lane,
+    largest,
+    load,
+    opaque,
+    rarely,
+    where,
+)
 from des_socsim.stereolab.state import CARE, DIGITS, Record, Society, tag_of
 
 
@@ -25,11 +35,11 @@ def fire_rule(mind: Record, tag: int, params: Record, dice: Dice) -> int:
     care = patterns >> CARE
     # Rule 0 matches every tag and loses to any other match.
     rivals = (care & tag == patterns & DIGITS) & (params.rule_lanes - 1)
-    if count_bits(rivals) > 1:
+    if rarely(count_bits(rivals) > 1):
         rivals = _highest(_highest(rivals, count_bits(care)), load(mind.confidence))
         for _ in range(below(dice, count_bits(rivals))):
-            rivals &= rivals - 1
-    return first_lane(rivals) % 64
+            rivals &= opaque(rivals - 1)
+    return first_lane(rivals) % 64  # no lane is 64, which makes rule 0
 
 
 @kernel
@@ -45,8 +55,4 @@ def remember(mind: Record, rule: int, move: int) -> None:
 
 @kernel
 def _highest(rivals: Mask, scores: Lanes) -> Mask:
-    while True:
-        score = lane(scores, first_lane(rivals))
-        if not rivals & (scores > score):
-            return rivals & (scores == score)
-        rivals &= scores > score
+    return rivals & (scores == largest(where(rivals, scores, 0)))

@@ -173,6 +173,14 @@ def gather_halves(code: _Code, array: Any, positions: Any) -> Any:
     return code.context.make_tuple(code.build, code.result, fields)
 
 
+@_operation(lambda lanes: lanes.dtype)
+def largest(code: _Code, lanes: Any) -> Any:
+    """The largest of numbers that are not negative, whose bits sort as they do."""
+    bits = code.build.bitcast(lanes, code.vector(_I32))
+    most = code.call(f"llvm.vector.reduce.umax.v{code.lanes.width}i32", _I32, bits)
+    return code.build.bitcast(most, lanes.type.element)
+
+
 @_operation(lambda lanes, i: lanes.dtype)
 def lane(code: _Code, lanes: Any, i: Any) -> Any:
     """The number in lane `i`."""
@@ -248,6 +256,18 @@ def opaque(code: _Code, number: Any) -> Any:
     """The same integer, hidden from LLVM, so that it makes no branch or unrolled loop of it."""
     number = code.context.cast(code.build, number, code.given[0], types.int64)
     return _hidden(code.build, number)
+
+
+@_operation(lambda condition: types.boolean)
+def rarely(code: _Code, condition: Any) -> Any:
+    """The same condition, with a hint to keep the registers for when it is false."""
+    return code.call("llvm.expect.i1", _I1, condition, _I1(0))
+
+
+@_operation(lambda condition: types.boolean)
+def usually(code: _Code, condition: Any) -> Any:
+    """The opposite hint."""
+    return code.call("llvm.expect.i1", _I1, condition, _I1(1))
 
 
 def _hidden(build: Any, value: Any) -> Any:

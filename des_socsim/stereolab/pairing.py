@@ -17,6 +17,8 @@ from des_socsim.stereolab.lanes import (
     gather_halves,
     lane,
     lane_numbers,
+    rarely,
+    usually,
     where,
     width,
 )
@@ -28,21 +30,21 @@ def choose_partner(society: Society, agent: int, search: Record, dice: Dice) -> 
     """The first candidate with a similar tag, or the one after the last refusal, or NOBODY."""
     rows = _pool_rows(society, agent, search)
     undrawn, refusals = rows * search.columns, search.refusals
-    if undrawn == 1:
+    if rarely(undrawn == 1):
         return NOBODY
     while True:
         candidates = picks(dice, search.columns)
-        if search.seated:
+        if rarely(search.seated):
             seats = picks(dice, rows)
             candidates = _seated_at(society, agent, search, seats, candidates)
         near, similar = _judge(society, agent, search, candidates)
         refusals -= count_bits(near & ~similar & (similar - 1))
         # When all are refused, the first of them is as random as the one that is forced.
         chosen = near if refusals < 0 else similar
-        if chosen:
+        if usually(chosen != 0):
             return as_int(lane(candidates, first_lane(chosen)))
         undrawn -= width(candidates)
-        if -width(candidates) < undrawn <= 0:  # looking at everyone is now the cheaper way
+        if rarely(-width(candidates) < undrawn <= 0):  # looking at everyone is now the cheaper way
             near, similar = _survey(society, agent, search, candidates)
             if not near:
                 return NOBODY

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from des_socsim import load_study, load_trace, replay
+from des_socsim.explore import rerun
 
 FIXTURES = Path(__file__).parents[1] / "data/format-1"
 
@@ -39,6 +40,13 @@ def test_a_minority_trace_still_replays():
     assert trace["minority"].sum(axis=1).tolist() == [120, -120]
     assert [change["time"] for change in trace.interventions] == [150]
     assert np.array_equal(replay(trace, 0).states[-1], trace["states"][1])
+
+
+def test_a_studys_runs_can_be_made_again(tmp_path):
+    """Resuming a study depends on this, so StereoLab's random numbers must not change."""
+    study = shutil.copy(FIXTURES / "study.db", tmp_path)
+    outcomes = [rerun(study, run)["cooperation"][-1] for run in range(4)]
+    assert outcomes == load_study(study)["cooperation"].tolist()
 
 
 def test_a_study(tmp_path):
