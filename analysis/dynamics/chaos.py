@@ -20,6 +20,7 @@ DRIFTING = 3.0  # above this the series' own rule must be changing
 STRONG_GAIN = 0.6
 CLEAR_GAIN = 0.72
 NO_GAIN = 0.85
+UNFAMILIAR = 1.8  # a model does this badly only on states unlike those it was fitted to
 # How many times further apart neighbours get
 TOGETHER = 1.6
 APART = 2.5
@@ -87,6 +88,8 @@ def _without_rule(orbit: Orbit, forecast: Forecast, near: float, far: float) -> 
         return aperiodic("undecided", "part of it is regular, and no rule shows in the rest")
     if orbit.smoothed and orbit.steps < FEW_STEPS:
         return aperiodic("undecided", "it is too short: it rises and falls too few times")
+    if orbit.smoothed and forecast.gain > UNFAMILIAR:
+        return aperiodic("undecided", "it does not return to earlier states; it may have a trend")
     if orbit.steps < 3 * FEW_STEPS and neighbours_agree(orbit):
         return aperiodic("undecided", "it hints at a nonlinear rule, but is too short to show one")
     evidence = f"no rule forecasts it better than a linear one {forecast}"
@@ -104,6 +107,8 @@ def _doubt(orbit: Orbit, theiler: int, forecast: Forecast, growth: Growth) -> st
     rough = forecast.error > ROUGH_FIT and orbit.steps < 2.5 * FEW_STEPS
     if rough and growth.rate < 3 * growth.sampling_error:
         return "too unevenly for so rough a fit"
+    if orbit.smoothed and forecast.error > 0.1 and growth.rate < 5.5 * growth.sampling_error:
+        return "in a few bursts, as random kicks to an excitable system would make them"
     if growth.free_rate < (0.7 if rough else 0.4) * growth.rate:
         return "the fitted rule is regular when it runs without noise"
     if orbit.smoothed and growth.noise > KICKED:
@@ -116,10 +121,12 @@ def _doubt(orbit: Orbit, theiler: int, forecast: Forecast, growth: Growth) -> st
 def _chaotic(
     orbit: Orbit, embedding: Embedding, forecast: Forecast, growth: Growth, reach: float
 ) -> Classification:
-    exponent = growth.rate / embedding.delay
+    # Noise rounds a map's folds, and its corners more, so a fitted map still stretches too little.
+    blur = 0.0 if orbit.smoothed else min(growth.noise, 0.1)
+    exponent = (1 + blur) * growth.rate / embedding.delay
     estimate = Lyapunov(
         exponent,
-        interval=(exponent - reach, exponent + reach),
+        interval=(exponent - reach, (1 + 2 * blur) * exponent + reach),
         embedding=replace(embedding, dimension=growth.dimension),
         samples=orbit.steps * embedding.delay,
         forecast_error=forecast.error,

@@ -91,8 +91,6 @@ def _slope_may_hide_rule(signal: np.ndarray) -> bool:
     if level.var() > 0.9:
         return False
     orbit = own_orbit(level)[0]
-    if orbit.smoothed and level.var() < 0.7 and not has_white_steps(signal):
-        return True
     return orbit.steps >= MIN_STEPS and best_forecast(orbit, None).gain < NO_GAIN
 
 

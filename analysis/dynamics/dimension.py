@@ -125,4 +125,4 @@ def _count_pairs(states: np.ndarray, times: np.ndarray, theiler: int, counts: np
 @kernel
 def _doublings(ratio: float) -> int:
     """ceil(log2 ratio), read from the float's exponent, since a logarithm takes far longer."""
-    return ((np.float64(ratio).view(np.int64) - 1) >> 52) - 1022
+    return int(((np.float64(ratio).view(np.int64) - 1) >> 52) - 1022)

@@ -58,7 +58,10 @@ def measure_growth(orbit: Orbit, dimension: int, error: float, *, vary: bool) ->
     variants = (
         [(dimension + 1, error), (dimension + 2, error)] if vary else [(dimension, error / 3)]
     )
-    growths = sorted([first, *(_measure(orbit, *v) for v in variants)], key=lambda g: g.rate)
+    growths = [first, _measure(orbit, *variants[0])]
+    if vary and not _agree(*growths):
+        growths.append(_measure(orbit, *variants[1]))
+    growths.sort(key=lambda growth: growth.rate)
     middle = first if steady else growths[(len(growths) - 1) // 2]
     spread = (growths[-1].rate - growths[0].rate) / 2
     # A map's model often falls into a periodic window, so one chaotic run is enough. A model of a
@@ -66,6 +69,12 @@ def measure_growth(orbit: Orbit, dimension: int, error: float, *, vary: bool) ->
     free_rates = sorted(growth.free_rate for growth in growths)
     free_rate = free_rates[len(growths) // 2 if orbit.smoothed else -1]
     return replace(middle, model_error=max(middle.model_error, spread), free_rate=free_rate)
+
+
+def _agree(one: Growth, other: Growth) -> bool:
+    """Whether a third model could change neither the median rate nor the verdict by much."""
+    free = min(one.free_rate, other.free_rate) > 0.7 * one.rate
+    return free and abs(one.rate - other.rate) < 0.1 * one.rate
 
 
 def rate_at_double_delay(orbit: Orbit, dimension: int, error: float) -> float | None:

@@ -55,6 +55,8 @@ def late_regular_stretch(series: np.ndarray) -> tuple[int, float] | None:
     Also gives how many times longer that stretch is than any like it before, which is at least 3.
     """
     window = min(max(len(series) // 20, 12), 100)
+    if len(series) < 2 * window:
+        return None
     last = sliding_window_view(series[-2 * window :], window)
     misses = np.abs(last[-2::-1] - last[-1]).max(axis=1)
     spread = series[: len(series) // 2].std()

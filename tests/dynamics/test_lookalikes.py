@@ -16,7 +16,7 @@ from benchmarks.nonchaotic import (
     van_der_pol,
     white,
 )
-from benchmarks.systems import TUNING
+from benchmarks.systems import TUNING, runge_kutta, with_noise
 
 WEEK = [0.0, 0.3, 0.2, 0.4, 1.5, 2.5, -1.0]
 HENON = TUNING["Hénon"].series(1000)
@@ -138,6 +138,24 @@ def test_weak_chaos_over_few_cycles_is_not_quasiperiodic():
 def test_short_wandering_series_are_not_taken_for_slow_oscillations():
     tally = results(autoregressive(0.9), 100, 40).tally()
     assert tally["stochastic"] >= 36
+
+
+def test_the_interval_allows_for_corners_that_noise_rounds():
+    system = TUNING["skew tent"]
+    parts = with_noise(system.series(20_000), 0.05).reshape(10, -1)
+    intervals = [largest_lyapunov(part).interval for part in parts]
+    assert sum(low < system.exponent < high for low, high in intervals) >= 8
+
+
+def test_a_kicked_excitable_oscillator_is_not_chaotic():
+    neuron = runge_kutta(lambda v, w: (v - v**3 / 3 - w + 0.5, 0.08 * (v + 0.7 - 0.8 * w)), 0.2)
+    tally = results(lambda n, rng: orbit(neuron, [-1, -0.5], n, rng, 0.01, 8), 1000).tally()
+    assert "chaotic" not in tally
+
+
+def test_a_step_halfway_along_a_very_short_series_is_no_error():
+    series = np.r_[np.full(12, 9.0), np.sin(np.arange(12.0) ** 2)]
+    assert classify_series(series).label in ("fixed", "undecided")
 
 
 def test_the_interval_spans_embeddings_that_disagree():
