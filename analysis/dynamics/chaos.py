@@ -44,6 +44,9 @@ def judge_irregular(
         return aperiodic("undecided", "its rhythm or its size changes along the series"), far
     theiler = -(-embedding.theiler * orbit.chains // embedding.delay)
     if far < min(PARTLY_REGULAR, orbit.steps / 600) and separation(orbit, theiler) < TOGETHER:
+        # Chaos can shadow a cycle for dozens of turns, but is less regular before it finds it.
+        if orbit.steps < 2 * FEW_STEPS and near > 1.25 * far:
+            return aperiodic("undecided", "it is nearly regular, but too short to be sure"), far
         return aperiodic("quasiperiodic", "it has no period, but neighbours never separate"), far
     forecast = best_forecast(orbit, settings.dimension)
     forecast = replace(forecast, linear_error=min(forecast.linear_error, near))

@@ -21,6 +21,7 @@ RESOLUTION = 4 * GRID
 CAUTION = 5.0  # times the BIC's usual penalty
 MAX_DRIFT = 3.5  # standard errors
 MAX_COINCIDENCE = 0.1
+MAX_TURNS = 20  # a noisy tone that takes more to repeat is simply a tone
 SIDES = 4
 SHARP = 25  # times the power at so many frequencies on each side of a cycle's
 
@@ -143,7 +144,8 @@ def _holds_phase(shape: np.ndarray, left: np.ndarray, noise: float, white: bool)
     turns = int(power.argmax())
     # Fractions with denominators up to `period` lie densely: one is near any frequency.
     coincidence = MAX_DRIFT * error * turns * period
-    lucky = turns > 2 and power[turns] > power.sum() / 3 and coincidence > MAX_COINCIDENCE
+    likely = coincidence > MAX_COINCIDENCE or turns > MAX_TURNS
+    lucky = turns > 2 and power[turns] > power.sum() / 3 and likely
     return abs(drift) < MAX_DRIFT * error and not lucky
 
 

@@ -135,6 +135,16 @@ def test_weak_chaos_over_few_cycles_is_not_quasiperiodic():
     assert set(classify_series(parts).tally()) <= {"chaotic", "undecided"}
 
 
+def test_chaos_that_shadows_a_cycle_is_not_quasiperiodic():
+    parts = TUNING["Rössler"].series(60_000, seed=3).reshape(60, -1)
+    assert set(classify_series(parts).tally()) <= {"chaotic", "undecided"}
+
+
+def test_a_noisy_tone_near_a_large_fraction_has_no_period():
+    tally = results(sines(5 * (1 + 5**0.5), noise=0.01), 5000, 3).tally()
+    assert tally == {"quasiperiodic": 3}
+
+
 def test_short_wandering_series_are_not_taken_for_slow_oscillations():
     tally = results(autoregressive(0.9), 100, 40).tally()
     assert tally["stochastic"] >= 36
