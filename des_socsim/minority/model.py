@@ -32,6 +32,7 @@ MAX_NUDGE = 1e6
 class MinorityGame(Model[MinorityParams]):
     """Recurrent agents who play a minority game and learn (Sato and Hashimoto 2007).
 
+    Parameters come from `params`, then from any further keywords.
     `record="macro"` keeps only the sides and winners. The default, "micro", adds every move and
     each turn's starting weights and states, which `replay` and the exact exponents need.
 
@@ -50,8 +51,9 @@ class MinorityGame(Model[MinorityParams]):
         record: Level = "micro",
         stimulus: ArrayLike | None = None,
         block: int = BLOCK,
+        **changes: Any,
     ) -> None:
-        super().__init__(MinorityParams.of(params), seed, {"record": record})
+        super().__init__(MinorityParams.of(params, **changes), seed, {"record": record})
         self._supply = NO_SUPPLY if stimulus is None else checked_sides(stimulus)
         self._record = Recording(self.params, record, supplied=stimulus is not None)
         self._turn = self._step = 0  # the next step to play; it equals `steps` until all learn

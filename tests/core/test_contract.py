@@ -54,6 +54,10 @@ def test_the_seed_decides_the_trace(case):
     assert not np.array_equal(trace[case.series], case.new(seed=2).run(4)[case.series])
 
 
+def test_parameters_may_be_keywords(case):
+    assert case.new(**case.change).params == case.new().params.replace(**case.change)
+
+
 def test_an_unseeded_run_records_its_seed(case):
     trace = case.new(seed=None).run(2)
     assert trace.seed != case.new(seed=None).seed
