@@ -172,7 +172,7 @@ TUNING = {
     "heavy-tailed noise": Case("stochastic", lambda n, rng: rng.standard_t(2, n)),
 }
 
-# Kept out of all tuning, and first run when the classifier's settings were final.
+# Kept out of all tuning. docs/methods.md says when these were scored.
 HELD_OUT = {
     "stable focus": Case("fixed", lambda n, rng: orbit(
         lambda x, y: (1.95 * x * (1 - y), x), [rng.uniform(0.1, 0.4), 0.2], n, rng), 1),

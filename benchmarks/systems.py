@@ -179,7 +179,7 @@ TUNING = {
     "forced Brusselator": flow(forced_brusselator, (0.3, 2, 0), 0.0130, 0.2),
 }
 
-# Kept out of all tuning, and first run when the estimator's settings were final.
+# Kept out of all tuning. docs/methods.md says when these were scored.
 HELD_OUT = {
     "odd cubic": System(lambda x: [2.55 * x * (1 - x * x)], (0.3,), 0.144),
     "Allee": System(lambda x: [6.4 * x * x * (1 - x)], (0.6,), 0.553),
