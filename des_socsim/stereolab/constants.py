@@ -9,6 +9,7 @@ from des_socsim.stereolab.parameters import EPSILON, StereoLabParams
 
 TURN = 2**32  # a whole turn of the ring, as a bearing
 CERTAIN = 2**32 - 1  # a probability of 1, as odds
+FEW_DRAWS = 2.3  # on average, so that four mostly suffice
 
 _SEARCH = np.dtype(
     [
@@ -18,6 +19,7 @@ _SEARCH = np.dtype(
         ("columns", "i8"),  # the window's territories, or all agents
         ("tolerance", "i8"),  # how many tag bits may differ
         ("refusals", "i8"),
+        ("is_easy", "?"),  # whether few draws usually find a partner; it changes no result
     ],
     align=True,
 )
@@ -79,12 +81,19 @@ def _search(params: StereoLabParams, window: float, bias: float, refusals: int) 
     # The seats of a window have as many rows as the largest crowd, and cost twice as much to read.
     rows = density + 3 * math.sqrt(density) + (4 if radius else 0)
     seated = 2 * rows * span < params.agents and span < params.territories
+    bits, needed = params.tag_bits, params.bits_to_share(bias)
+    similar_share = sum(math.comb(bits, k) for k in range(needed, bits + 1)) / 2**bits
+    near_share = (
+        density / (density + 1 if radius == 0 else rows) if seated else span / params.territories
+    )
+    draws = min(refusals + 1, 1 / similar_share) / min(near_share, 1)
     return {
+        "is_easy": draws < FEW_DRAWS,
         "radius": radius,
         "arc": min(span * TURN // params.territories, TURN - 1),
         "seated": seated,
         "columns": span if seated else params.agents,
-        "tolerance": params.tag_bits - params.bits_to_share(bias),
+        "tolerance": bits - needed,
         "refusals": refusals,
     }
 

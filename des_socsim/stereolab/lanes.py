@@ -19,6 +19,7 @@ Lanes: TypeAlias = Any
 Mask: TypeAlias = int
 as_int: Any = np.int64  # in a kernel, int() would leave an unsigned number unsigned
 
+FEW = 4
 MULTIPLIER = 0x915F77F5  # of the congruential generators in dice.py
 
 _I1, _I32, _I64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
@@ -179,6 +180,13 @@ def largest(code: _Code, lanes: Any) -> Any:
     bits = code.build.bitcast(lanes, code.vector(_I32))
     most = code.call(f"llvm.vector.reduce.umax.v{code.lanes.width}i32", _I32, bits)
     return code.build.bitcast(most, lanes.type.element)
+
+
+@_operation(lambda lanes: LanesType(lanes.dtype, FEW))
+def first_few(code: _Code, lanes: Any) -> Any:
+    """The first FEW lanes."""
+    places = ir.VectorType(_I32, FEW)([_I32(i) for i in range(FEW)])
+    return code.build.shuffle_vector(lanes, lanes, places)
 
 
 @_operation(lambda lanes, i: lanes.dtype)

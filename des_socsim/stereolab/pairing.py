@@ -12,6 +12,7 @@ from des_socsim.stereolab.lanes import (
     Mask,
     as_int,
     count_bits,
+    first_few,
     first_lane,
     gather,
     gather_halves,
@@ -28,28 +29,46 @@ from des_socsim.stereolab.state import BEARING, NOBODY, Record, Society
 @kernel
 def choose_partner(society: Society, agent: int, search: Record, dice: Dice) -> int:
     """The first candidate with a similar tag, or the one after the last refusal, or NOBODY."""
-    rows = _pool_rows(society, agent, search)
-    undrawn, refusals = rows * search.columns, search.refusals
+    depth = _pool_rows(society, agent, search)
+    undrawn, refusals = depth * search.columns, search.refusals
     if rarely(undrawn == 1):
         return NOBODY
     while True:
-        candidates = picks(dice, search.columns)
-        if rarely(search.seated):
-            seats = picks(dice, rows)
-            candidates = _seated_at(society, agent, search, seats, candidates)
-        near, similar = _judge(society, agent, search, candidates)
-        refusals -= count_bits(near & ~similar & (similar - 1))
-        # When all are refused, the first of them is as random as the one that is forced.
-        chosen = near if refusals < 0 else similar
-        if usually(chosen != 0):
-            return as_int(lane(candidates, first_lane(chosen)))
-        undrawn -= width(candidates)
-        if rarely(-width(candidates) < undrawn <= 0):  # looking at everyone is now the cheaper way
-            near, similar = _survey(society, agent, search, candidates)
+        columns = picks(dice, search.columns)
+        rows = picks(dice, depth) if rarely(search.seated) else columns
+        if search.is_easy:  # the first few candidates mostly settle it, at less cost
+            partner, _ = _meet(
+                society, agent, search, first_few(rows), first_few(columns), refusals
+            )
+            if usually(partner != NOBODY):
+                return partner
+        partner, refusals = _meet(society, agent, search, rows, columns, refusals)
+        if usually(partner != NOBODY):
+            return partner
+        undrawn -= width(columns)
+        if rarely(-width(columns) < undrawn <= 0):  # looking at everyone is now the cheaper way
+            near, similar = _survey(society, agent, search, columns)
             if not near:
                 return NOBODY
             if not similar:
                 refusals = 0
+
+
+@kernel
+def _meet(
+    society: Society, agent: int, search: Record, rows: Lanes, columns: Lanes, refusals: int
+) -> tuple[int, int]:
+    """The partner among the candidates at these places, or NOBODY, and the refusals left."""
+    candidates = columns
+    if rarely(search.seated):
+        candidates = _seated_at(society, agent, search, rows, columns)
+    near, similar = _judge(society, agent, search, candidates)
+    refusals -= count_bits(near & ~similar & (similar - 1))
+    # When all are refused, the first of them is as random as the one that is forced.
+    chosen = near if refusals < 0 else similar
+    if usually(chosen != 0):
+        return as_int(lane(candidates, first_lane(chosen))), refusals
+    return NOBODY, refusals
 
 
 @kernel
