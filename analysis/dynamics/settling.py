@@ -30,7 +30,8 @@ def find_rest(series: np.ndarray) -> Settling | None:
         return Settling(transient_length(series - last[-1], floor), 0.0, "is constant")
     if absorbed := _absorbed_at(series):
         return Settling(absorbed, 0.0, "is constant")
-    if is_decaying(ranges, floor) and ranges[-1] < 0.2 * np.ptp(series) and not _pauses(series):
+    shrinks = is_decaying(ranges, floor) and ranges[-1] < 0.2 * np.ptp(series)
+    if shrinks and not _pauses(series == series[-1]):
         bound = max(ranges[-1], 1e-3 * np.ptp(series))
         return Settling(transient_length(series - last[-1], bound), 0.0, "converges steadily")
     for tail in (series[len(series) // 2 :], series[-max(len(series) // 4, 25) :]):
@@ -39,6 +40,8 @@ def find_rest(series: np.ndarray) -> Settling | None:
         caution = max(60 / len(tail), 1)  # a random walk often lies quiet for a short while
         bound = max(SMALL_NOISE * caution * noise, 2.5 * np.abs(tail - level).max())
         if noise > 0 and _has_transient(deviations, bound) and is_white(tail - level):
+            if _pauses(np.abs(deviations) <= bound):
+                return None
             how = "holds only white noise, small beside its transient,"
             return Settling(noisy_transient(deviations, len(tail)), noise, how)
     return None
@@ -135,9 +138,8 @@ def _absorbed_at(series: np.ndarray) -> int | None:
     return int(starts[-1]) if len(series) - starts[-1] > 10 * longest_before else None
 
 
-def _pauses(series: np.ndarray) -> bool:
-    """Whether the series ends on one value, but has rested there before and left again."""
-    resting = series == series[-1]
+def _pauses(resting: np.ndarray) -> bool:
+    """Whether a series that ends at rest has rested there before, and left again."""
     edges = np.flatnonzero(np.diff(resting, prepend=False, append=False))
     starts, lengths = edges[::2], np.diff(edges)[::2]
     earlier = lengths[:-1][starts[:-1] > 0]

@@ -179,3 +179,10 @@ def test_the_other_estimators_take_any_scale(scale):
     assert hurst_exponent(scale * HENON) == pytest.approx(hurst_exponent(HENON))
     plain = correlation_dimension(HENON).dimension
     assert correlation_dimension(scale * HENON).dimension == pytest.approx(plain)
+
+
+def test_a_noisy_level_that_was_left_before_is_not_fixed():
+    levels = np.repeat([1, 0, 1, 0], [150, 250, 200, 400])
+    noise = 0.05 * np.random.default_rng(0).normal(size=len(levels))
+    assert classify_series(levels + noise).regime == "aperiodic"
+    assert classify_series((np.arange(1000) < 600) + noise).regime == "fixed"
