@@ -29,12 +29,12 @@ HEADER = """\
 |---|---|--:|--:|--:|--:|--:|--:|--:|"""
 
 PEERS = {  # a title, the script with its options, and what it needs
-    "StereoLab against plain SimPy": ("stereolab_speed --points 15", None),
+    "StereoLab against plain SimPy": ("stereolab_speed", None),
     "StereoLab against Mesa": ("mesa_stereolab", "mesa"),
     "The minority game against batched NumPy": ("minority_speed --repeats 3", None),
     "Exponents against nolds and NeuroKit2": ("lyapunov_speed", "neurokit2"),
     "Trees against J48": ("c45", "weka"),
-    "Studies against a bare loop": ("sweep --seconds 8", None),
+    "Studies against a bare loop": ("sweep", None),
     "Networks against the simulation": ("networks", None),
 }
 
