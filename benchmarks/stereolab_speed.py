@@ -7,7 +7,7 @@ import sys
 import numpy as np
 
 from benchmarks.plain_stereolab import run_plain
-from benchmarks.timing import timed
+from benchmarks.timing import seconds, timed
 from des_socsim import StereoLab, StereoLabParams
 
 MILLION = """
@@ -37,18 +37,38 @@ def simulate(params, seed, cycles, record=None):
 
 def compare_with_plain_simpy(points, cycles, seed):
     """Both play the same number of games at each point, one straight after the other."""
-    seconds = {"plain SimPy": 0.0, "macro recording": 0.0, "default recording": 0.0}
+    totals = {"plain SimPy": 0.0, "macro recording": 0.0, "default recording": 0.0}
     for number, params in enumerate(grid_points(points, seed)):
         simulate(params, number, 1)  # load the kernels for this size of mind
-        seconds["plain SimPy"] += timed(run_plain, params, number, cycles)[0]
-        seconds["macro recording"] += timed(simulate, params, number, cycles, "macro")[0]
-        seconds["default recording"] += timed(simulate, params, number, cycles)[0]
+        totals["plain SimPy"] += timed(run_plain, params, number, cycles)[0]
+        totals["macro recording"] += timed(simulate, params, number, cycles, "macro")[0]
+        totals["default recording"] += timed(simulate, params, number, cycles)[0]
     games = points * cycles * StereoLabParams().games_per_cycle
     print(f"| {points} grid points × {cycles} cycles | Games a second | ns a game | Ratio |")
     print("|---|--:|--:|--:|")
-    for name, spent in seconds.items():
-        ratio = seconds["plain SimPy"] / spent
+    for name, spent in totals.items():
+        ratio = totals["plain SimPy"] / spent
         print(f"| {name} | {games / spent:,.0f} | {spent / games * 1e9:,.0f} | {ratio:.0f}× |")
+
+
+def measure_parts():
+    """What each kind of event costs in the middle of the grid, by switching it on and off."""
+
+    def cost(**changes):
+        params = StereoLabParams.preset("region-1").replace(VG=0.5, FG=1, FC=0).replace(**changes)
+        return seconds(simulate, params, 0, 200, "macro", repeat=5) / (200 * params.games_per_cycle)
+
+    game, untested = cost(), cost(P=0)
+    parts = {
+        "a game: partner, rules, moves and payoffs": untested,
+        "its two satisfaction tests and mutations": game - untested,
+        "a cultural exchange": cost(FC=1) - game,
+        "a move": cost(FM=1) - game,
+        "a time unit without events": (cost(FG=0.1) - game) / 9,
+    }
+    print("\n| Part | ns |\n|---|--:|")
+    for name, spent in parts.items():
+        print(f"| {name} | {spent * 1e9:.0f} |")
 
 
 def measure_growth():
@@ -59,10 +79,10 @@ def measure_growth():
         events = sum(trace[kind].sum() for _, trace in runs for kind in kinds)
         print(f"| {agents:,} | {sum(spent for spent, _ in runs) / events * 1e9:.0f} |")
     if sys.platform == "linux":
-        seconds, megabytes = map(
+        spent, megabytes = map(
             float, subprocess.check_output([sys.executable, "-c", MILLION]).split()
         )
-        print(f"\nA million agents run a cycle in {seconds:.1f} s and {megabytes:.0f} MB.")
+        print(f"\nA million agents run a cycle in {spent:.1f} s and {megabytes:.0f} MB.")
 
 
 def main():
@@ -72,6 +92,7 @@ def main():
     parser.add_argument("--seed", type=int, default=2002)
     options = parser.parse_args()
     compare_with_plain_simpy(options.points, options.cycles, options.seed)
+    measure_parts()
     measure_growth()
 
 
