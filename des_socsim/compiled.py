@@ -47,13 +47,13 @@ class _SourceKeyedCache(FunctionCache):
 
     def __init__(self, function: Function) -> None:
         super().__init__(function)
-        stamp = _digest(function.__module__, Path(inspect.getfile(function)))
+        self._stamp = _digest(function.__module__, Path(inspect.getfile(function)))
         # The stamp is in the file names too, since numba unpickles an index before it checks the
         # stamp inside, and an old one may name classes that are gone.
-        self._prefix = f"{self._impl.filename_base}.{stamp[:16]}"
-        self._cache_file = IndexDataCacheFile(self._cache_path, self._prefix, stamp)
+        self._prefix = f"{self._impl.filename_base}.{self._stamp[:16]}"
 
     def save_overload(self, signature: Any, data: Any) -> None:
+        self._open_index(signature, data.codegen)
         with suppress(OSError):  # a full disk costs the next run time, and this one nothing
             for file in Path(self._cache_path).glob(f"{self._impl.filename_base}.*"):
                 if not file.name.startswith(self._prefix):
@@ -61,10 +61,17 @@ class _SourceKeyedCache(FunctionCache):
             super().save_overload(signature, data)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        self._open_index(signature, context.codegen())
         # Numba would first load all that compiling needs, which takes longer than most runs.
         rtsys.initialize(context)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
+
+    def _open_index(self, signature: Any, codegen: Any) -> None:
+        """Each signature and processor has files of its own, so parallel workers never mix them."""
+        variant = hashlib.sha256(repr((signature, codegen.magic_tuple())).encode()).hexdigest()
+        name = f"{self._prefix}.{variant[:12]}"
+        self._cache_file = IndexDataCacheFile(self._cache_path, name, self._stamp)
 
 
 def _announce_compiling(store: Any) -> None:

@@ -44,6 +44,14 @@ def test_editing_anything_a_kernel_uses_compiles_it_anew(package):
     assert len(list(package.glob("__pycache__/*.nbi"))) == 1
 
 
+def test_signatures_share_no_file(package):
+    with (package / "caller.py").open("a") as caller:
+        caller.write("\ntwice(0.5)")
+    assert call(package) == (2, True)
+    assert call(package) == (2, False)
+    assert len(list(package.glob("__pycache__/*.nbi"))) == 2
+
+
 def test_a_stale_cache_is_never_opened(package):
     call(package)
     for file in package.glob("__pycache__/*"):
