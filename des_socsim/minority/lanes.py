@@ -4,7 +4,6 @@ Every operation here is one that IEEE 754 defines exactly, and the compiler may 
 reorder them. So the results have the same bits on any CPU, whatever the width of its registers.
 """
 
-import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -14,6 +13,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from des_socsim.memory import zeros_on_cache_line
 
 LANES = 8  # agents in a row: a cache line of numbers, and a byte of moves
 TILE = 5  # rows computed side by side, so that the CPU need not wait for any one result
@@ -38,10 +39,7 @@ class _RowsModel(models.PrimitiveModel):
 
 def aligned_zeros(*shape: int) -> np.ndarray:
     """Zeros of shape (*shape, LANES), in which no row straddles two cache lines."""
-    size = math.prod(shape) * LANES
-    memory = np.zeros(size + LANES)
-    first = -memory.ctypes.data // memory.itemsize % LANES
-    return memory[first : first + size].reshape(*shape, LANES)
+    return zeros_on_cache_line((*shape, LANES), np.float64)
 
 
 def _tallest(*kinds: Any) -> Any:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from des_socsim.compiled import kernel
+from des_socsim.memory import zeros_on_cache_line
 from des_socsim.stereolab.lanes import Mask
 from des_socsim.stereolab.parameters import StereoLabParams
 
@@ -15,7 +16,6 @@ DIGITS = 0xFFFF  # the bits of a tag
 CARE = 16  # a pattern is `care << CARE | value`: the digits it specifies, and which of them are 1
 BEARING = 32  # a look is `bearing << BEARING | tag`
 NOBODY = -1
-CACHE_LINE = 64
 
 
 class Ring(NamedTuple):
@@ -58,8 +58,7 @@ def empty_society(params: StereoLabParams) -> Society:
     agents, places = params.agents, params.territories
     memes = params.rules + params.tag_bits - params.fixed_bits
     dtype = mind_dtype(next(width for width in (16, 32, 64) if memes <= width))
-    raw = np.zeros(agents * dtype.itemsize + CACHE_LINE, np.uint8)
-    minds = raw[-raw.ctypes.data % CACHE_LINE :][: agents * dtype.itemsize].view(dtype)
+    minds = zeros_on_cache_line((agents,), dtype)
     ring = Ring(
         territories=np.zeros(agents, np.uint32),
         seat=np.zeros(agents, np.uint32),
