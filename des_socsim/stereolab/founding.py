@@ -3,21 +3,20 @@
 import numpy as np
 
 from des_socsim.compiled import entry, kernel
-from des_socsim.stereolab.constants import constants
 from des_socsim.stereolab.dice import Dice, below, thrown, uniforms
 from des_socsim.stereolab.lanes import cell, load, store
 from des_socsim.stereolab.parameters import StereoLabParams
-from des_socsim.stereolab.ring import place
+from des_socsim.stereolab.ring import place, reseated
 from des_socsim.stereolab.state import CARE, Record, Society, empty_society
 
 
-def found_society(params: StereoLabParams, seed: int) -> Society:
+def found_society(params: StereoLabParams, constants: np.ndarray, seed: int) -> Society:
     """A new society, drawn from streams that no event uses."""
     generator = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(0,)))
     homes = generator.integers(params.territories, size=params.agents)
     society = empty_society(params)
-    _draw_agents(society, homes, constants(params), generator.integers(2**64, size=1, dtype="u8"))
-    return society
+    _draw_agents(society, homes, constants, generator.integers(2**64, size=1, dtype="u8"))
+    return society._replace(ring=reseated(society.ring)) if constants["keeps_seats"][0] else society
 
 
 @entry

@@ -52,9 +52,9 @@ class StereoLab(Model[StereoLabParams]):
         self._rows = recorder.empty_recording(params, level, every)
         super().__init__(params, seed, {"record": level, "every": float(every)})
         self._reserved = 0
-        self._society = found_society(params, self.seed)
-        self._has_seats = False
-        self._retune(params)
+        self._constants = constants(params)
+        self._society = found_society(params, self._constants, self.seed)
+        _check_games_can_happen(params, self._society.ring.territories)
         self._start_clock(block)
 
     def run(self, cycles: int = 100, *, progress: bool = True) -> Trace:
@@ -154,12 +154,8 @@ class StereoLab(Model[StereoLabParams]):
 
     def _retune(self, params: StereoLabParams) -> None:
         _check_games_can_happen(params, self._society.ring.territories)
-        self._adopt(params)
-
-    def _adopt(self, params: StereoLabParams) -> None:
-        self._constants = constants(params)
-        had_seats, self._has_seats = self._has_seats, self._constants["keeps_seats"].item()
-        if self._has_seats and not had_seats:
+        before, self._constants = self._constants, constants(params)
+        if self._constants["keeps_seats"][0] and not before["keeps_seats"][0]:
             self._society = self._society._replace(ring=reseated(self._society.ring))
 
     def _recorded(self) -> tuple[Arrays, dict[str, Series], dict[str, str]]:
@@ -177,7 +173,7 @@ class StereoLab(Model[StereoLabParams]):
         )
 
     def _restore(self, state: Arrays) -> None:
-        self._adopt(self.params)
+        self._constants = constants(self.params)
         ring = self._society.ring
         seats = np.zeros((len(state["seats"]), self.params.territories), ring.seats.dtype)
         self._society = self._society._replace(ring=ring._replace(seats=seats))
